@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.flywheel</groupId>
+    <artifactId>flywheel-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>flywheel-app</artifactId>
+  <description>Command line, configuration, wiring and the release archive</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-cache</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-backend-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-proxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-benchmarks</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>dynamodb</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

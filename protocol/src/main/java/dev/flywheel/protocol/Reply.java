@@ -1,0 +1,126 @@
+package dev.flywheel.protocol;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.json.Json;
+import java.util.zip.CRC32;
+
+/** An answer, ready to send. Immutable. */
+public final class Reply {
+  /** The {@link #table} of a reply that concerns no single existing table. */
+  public static final String NO_TABLE = "";
+
+  private final int status;
+  private final byte[] body;
+  private final int crc32;
+  private final CacheOutcome outcome;
+  private final String table;
+  private final boolean unsent;
+
+  private Reply(
+      int status, byte[] body, int crc32, CacheOutcome outcome, String table, boolean unsent) {
+    this.status = status;
+    this.body = body;
+    this.crc32 = crc32;
+    this.outcome = outcome;
+    this.table = table;
+    this.unsent = unsent;
+  }
+
+  public static Reply of(int status, byte[] body) {
+    return new Reply(status, body, crc32Of(body), CacheOutcome.BYPASS, NO_TABLE, false);
+  }
+
+  public static Reply ok(JsonNode json) {
+    return of(200, Json.bytes(json));
+  }
+
+  public static Reply error(DynamoException error) {
+    return of(error.type().status(), Json.bytes(error.toJson()));
+  }
+
+  public static Reply error(ErrorType type, String message) {
+    return error(new DynamoException(type, message));
+  }
+
+  /** Stored bytes, with the checksum that {@link #crc32Of} gave for them. */
+  public static Reply hit(byte[] body, int crc32, String table) {
+    return new Reply(200, body, crc32, CacheOutcome.HIT, table, false);
+  }
+
+  public static int crc32Of(byte[] bytes) {
+    CRC32 crc = new CRC32();
+    crc.update(bytes);
+    return (int) crc.getValue();
+  }
+
+  /** This reply as the metrics and the {@code Cache-Status} header should describe it. */
+  public Reply labelled(CacheOutcome outcome, String table) {
+    return new Reply(status, body, crc32, outcome, table, unsent);
+  }
+
+  /** This failure, with the knowledge that the request never reached the backend. */
+  public Reply unsent() {
+    return new Reply(status, body, crc32, outcome, table, true);
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public boolean isOk() {
+    return status == 200;
+  }
+
+  /** Whether a write that got this reply may have landed, or may land later. */
+  public boolean outcomeUnknown() {
+    return !unsent && status != 200 && (status < 400 || status >= 500 || status == 408);
+  }
+
+  /** Not to be changed. */
+  public byte[] body() {
+    return body;
+  }
+
+  /** The body's CRC32, which {@code x-amz-crc32} carries unsigned. */
+  public int crc32() {
+    return crc32;
+  }
+
+  public CacheOutcome outcome() {
+    return outcome;
+  }
+
+  /** The name of the one table concerned, if it is known to exist, or {@link #NO_TABLE}. */
+  public String table() {
+    return table;
+  }
+
+  /**
+   * Parses the body afresh.
+   *
+   * @throws DynamoException if it is not a JSON object
+   */
+  public ObjectNode json() {
+    return Json.parseObject(body);
+  }
+
+  /** The error's name without its prefix; empty for a success or a body that names none. */
+  public String errorName() {
+    if (isOk()) {
+      return "";
+    }
+    try {
+      String type = json().path("__type").asText();
+      return type.substring(type.indexOf('#') + 1);
+    } catch (DynamoException notJson) {
+      return "";
+    }
+  }
+
+  public boolean is(ErrorType type) {
+    return errorName().equals(type.wireName());
+  }
+}

@@ -1,0 +1,15 @@
+package dev.flywheel.protocol.value;
+
+/** The ten types of attribute value, named as on the wire. */
+public enum AttributeType {
+  S,
+  N,
+  B,
+  BOOL,
+  NULL,
+  L,
+  M,
+  SS,
+  NS,
+  BS
+}
