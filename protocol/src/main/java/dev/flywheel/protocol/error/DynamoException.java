@@ -27,6 +27,16 @@ public final class DynamoException extends RuntimeException {
     return validation("One or more parameter values were invalid: " + detail);
   }
 
+  /** The error for JSON of another type than its place takes. */
+  public static DynamoException unexpectedValue(String expected) {
+    return new DynamoException(ErrorType.SERIALIZATION, "Unexpected value: expected " + expected);
+  }
+
+  /** A validation error with words around it that say where it arose; any other as it is. */
+  public DynamoException within(String before, String after) {
+    return type == ErrorType.VALIDATION ? validation(before + message + after) : this;
+  }
+
   /** Adds a field to the error's body, such as {@code CancellationReasons}. */
   public DynamoException with(String field, JsonNode value) {
     details.set(field, value);

@@ -11,5 +11,10 @@ public enum AttributeType {
   M,
   SS,
   NS,
-  BS
+  BS;
+
+  /** Whether values of this type have an order, and can be keys. */
+  public boolean isScalar() {
+    return this == S || this == N || this == B;
+  }
 }

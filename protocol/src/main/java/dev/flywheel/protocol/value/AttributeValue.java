@@ -17,7 +17,10 @@ public sealed interface AttributeValue {
   /** The bytes that this value counts for in DynamoDB's limits and capacity. */
   int size();
 
-  /** A value that can be a key or a set's member. */
+  /**
+   * A value that can be a key or a set's member. Each kind is Comparable, which keeps a hash table
+   * quick even when its members' hashes collide.
+   */
   sealed interface Scalar extends AttributeValue {
     /** The JSON string that spells this value, in canonical form. */
     String text();
@@ -35,7 +38,12 @@ public sealed interface AttributeValue {
   }
 
   /** A string. */
-  record S(String value) implements Scalar {
+  record S(String value) implements Scalar, Comparable<S> {
+    @Override
+    public int compareTo(S other) {
+      return Scalar.compare(this, other);
+    }
+
     @Override
     public AttributeType type() {
       return AttributeType.S;
@@ -53,7 +61,12 @@ public sealed interface AttributeValue {
   }
 
   /** A number. {@link Numbers} makes them within DynamoDB's limits. */
-  record N(BigDecimal value) implements Scalar {
+  record N(BigDecimal value) implements Scalar, Comparable<N> {
+    @Override
+    public int compareTo(N other) {
+      return Scalar.compare(this, other);
+    }
+
     public N {
       value = value.stripTrailingZeros();
     }
@@ -76,7 +89,12 @@ public sealed interface AttributeValue {
 
   /** Binary data. */
   @SuppressWarnings("ArrayRecordComponent") // Compared by content, and never changed.
-  record B(byte[] bytes) implements Scalar {
+  record B(byte[] bytes) implements Scalar, Comparable<B> {
+    @Override
+    public int compareTo(B other) {
+      return Scalar.compare(this, other);
+    }
+
     @Override
     public AttributeType type() {
       return AttributeType.B;

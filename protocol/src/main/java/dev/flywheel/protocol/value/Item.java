@@ -8,6 +8,8 @@ public record Item(Map<String, AttributeValue> attributes) {
   /** The most that {@link #size} may be for a stored item. */
   public static final int MAX_SIZE = 409_600;
 
+  public static final Item EMPTY = new Item(Map.of());
+
   public @Nullable AttributeValue get(String name) {
     return attributes.get(name);
   }

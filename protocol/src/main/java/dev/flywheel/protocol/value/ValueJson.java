@@ -26,7 +26,6 @@ import java.util.Set;
  * Reads attribute values from JSON, refusing what DynamoDB refuses, and writes them canonically.
  */
 public final class ValueJson {
-  private static final int MAX_DEPTH = 32;
   private static final List<AttributeType> TYPES = List.of(AttributeType.values());
 
   private ValueJson() {}
@@ -75,9 +74,7 @@ public final class ValueJson {
   }
 
   private static AttributeValue read(JsonNode json, int depth) {
-    if (depth > MAX_DEPTH) {
-      throw DynamoException.validation("Nesting Levels have exceeded supported limits");
-    }
+    ItemLimits.checkDepth(depth);
     AttributeType type = typeOf(json);
     JsonNode content = json.get(type.name());
     return switch (type) {
@@ -188,7 +185,7 @@ public final class ValueJson {
 
   private static void expect(boolean found, String what) {
     if (!found) {
-      throw new DynamoException(ErrorType.SERIALIZATION, "Unexpected value: expected " + what);
+      throw DynamoException.unexpectedValue(what);
     }
   }
 }

@@ -1,0 +1,57 @@
+package dev.flywheel.protocol.value;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.value.AttributeValue.L;
+import dev.flywheel.protocol.value.AttributeValue.M;
+import java.util.Map;
+
+/** The limits on an item that is to be stored. */
+public final class ItemLimits {
+  public static final int MAX_DEPTH = 32;
+  private static final int MAX_NAME_SIZE = 65_535;
+
+  private ItemLimits() {}
+
+  /** Checks an item given whole. */
+  public static Item check(Item item) {
+    if (item.size() > Item.MAX_SIZE) {
+      throw DynamoException.validation("Item size has exceeded the maximum allowed size");
+    }
+    checkShape(item);
+    return item;
+  }
+
+  /** Checks names and nesting, which an update or a statement can build from valid parts. */
+  public static void checkShape(Item item) {
+    checkEntries(item.attributes(), 1);
+  }
+
+  public static void checkDepth(int depth) {
+    if (depth > MAX_DEPTH) {
+      throw DynamoException.validation("Nesting Levels have exceeded supported limits");
+    }
+  }
+
+  private static void checkEntries(Map<String, AttributeValue> entries, int depth) {
+    entries.forEach(
+        (name, value) -> {
+          if (name.isEmpty()) {
+            throw DynamoException.invalidParameter("Empty attribute name");
+          }
+          if (Utf8.length(name) > MAX_NAME_SIZE) {
+            throw DynamoException.invalidParameter(
+                "Attribute name is too large, must be less than 65536 bytes");
+          }
+          checkValue(value, depth);
+        });
+  }
+
+  private static void checkValue(AttributeValue value, int depth) {
+    checkDepth(depth);
+    if (value instanceof M map) {
+      checkEntries(map.entries(), depth + 1);
+    } else if (value instanceof L list) {
+      list.elements().forEach(element -> checkValue(element, depth + 1));
+    }
+  }
+}
