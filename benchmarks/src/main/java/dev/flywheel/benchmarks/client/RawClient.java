@@ -8,6 +8,7 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import javax.net.ssl.SSLParameters;
@@ -69,6 +70,11 @@ public final class RawClient implements AutoCloseable {
     return reply.json();
   }
 
+  /** The name of a failed reply's error, or else its status. */
+  public static String errorOf(Reply reply) {
+    return reply.errorName().isEmpty() ? "HTTP status " + reply.status() : reply.errorName();
+  }
+
   IOException refusal(Operation operation, Reply reply) {
     String cause;
     try {
@@ -76,7 +82,7 @@ public final class RawClient implements AutoCloseable {
       cause =
           reply.errorName() + ": " + error.path("message").asText(error.path("Message").asText());
     } catch (DynamoException notJson) {
-      cause = "HTTP status " + reply.status();
+      cause = errorOf(reply);
     }
     return new IOException(endpoint + " answered " + operation.wireName() + " with " + cause);
   }
@@ -92,7 +98,8 @@ public final class RawClient implements AutoCloseable {
       return new Connection(ready, new ReplyReader(ready.getInputStream()));
     } catch (IOException e) {
       socket.close();
-      throw e;
+      // One type for every failure that proves the request unsent.
+      throw new ConnectException("Cannot connect to " + endpoint + ": " + e.getMessage());
     }
   }
 

@@ -30,6 +30,7 @@ public final class ScratchTable implements AutoCloseable {
   }
 
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final int ATTEMPTS = 10;
   private static final int BATCH_SIZE = 25;
   private static final int LOADERS = 8;
   private static final Set<String> PASSING_ERRORS =
@@ -40,38 +41,48 @@ public final class ScratchTable implements AutoCloseable {
           ErrorType.RESOURCE_IN_USE.wireName());
 
   private final Endpoint endpoint;
-  private final Requests requests =
-      new Requests("flywheel-scratch-" + UUID.randomUUID().toString().substring(24));
+  private final Requests requests;
   private final Cleanup removal = Cleanup.onExit(this::delete);
 
-  private ScratchTable(Endpoint endpoint) {
+  private ScratchTable(Endpoint endpoint, String name) {
+    this.requests = new Requests(name);
     this.endpoint = endpoint;
   }
 
   /** Creates the table, and waits until it is active. */
   public static ScratchTable create(Endpoint endpoint, Set<Feature> features) throws IOException {
-    ScratchTable table = new ScratchTable(endpoint);
+    return create(
+        endpoint, "flywheel-scratch-" + UUID.randomUUID().toString().substring(24), features);
+  }
+
+  /** Only for a throwaway server: a table that already has this name is taken over. */
+  public static ScratchTable create(Endpoint endpoint, String name, Set<Feature> features)
+      throws IOException {
+    ScratchTable table = new ScratchTable(endpoint, name);
     try (RawClient client = new RawClient(endpoint)) {
-      try {
-        // "In use" can only be our own earlier attempt, whose reply was lost.
-        insist(
-            client,
-            Operation.CREATE_TABLE,
-            table.definition(features),
-            reply -> reply.isOk() || reply.is(ErrorType.RESOURCE_IN_USE));
-      } catch (IOException e) {
-        table.abandon();
-        throw e instanceof ConnectException
-            ? new IOException("Cannot connect to " + endpoint + ": " + e.getMessage(), e)
-            : e;
-      }
+      // "In use" can only be our own earlier attempt, whose reply was lost.
+      insist(
+          client,
+          Operation.CREATE_TABLE,
+          table.definition(features),
+          reply -> reply.isOk() || reply.is(ErrorType.RESOURCE_IN_USE));
+    } catch (IOException e) {
+      table.abandon();
+      throw e;
+    }
+    table.awaitActive(endpoint);
+    return table;
+  }
+
+  /** Waits until the table is active as seen through an endpoint, which proves that it has it. */
+  public void awaitActive(Endpoint through) throws IOException {
+    try (RawClient client = new RawClient(through)) {
       insist(
           client,
           Operation.DESCRIBE_TABLE,
-          table.requests.onTable(),
+          requests.onTable(),
           reply -> reply.isOk() && reply.json().at("/Table/TableStatus").asText().equals("ACTIVE"));
     }
-    return table;
   }
 
   public Requests requests() {
@@ -138,7 +149,7 @@ public final class ScratchTable implements AutoCloseable {
       try {
         reply = client.call(operation, body);
       } catch (IOException e) {
-        if (e instanceof ConnectException || ++failures == 8) {
+        if (e instanceof ConnectException || ++failures >= ATTEMPTS) {
           throw e;
         }
         continue;
@@ -149,7 +160,9 @@ public final class ScratchTable implements AutoCloseable {
       boolean mayPass =
           reply.isOk()
               || PASSING_ERRORS.contains(reply.errorName())
-              || (reply.status() >= 500 && ++failures < 8);
+              // Descriptions are eventually consistent, so a new table may briefly be unknown.
+              || ((reply.status() >= 500 || reply.is(ErrorType.RESOURCE_NOT_FOUND))
+                  && ++failures < ATTEMPTS);
       if (!mayPass || System.nanoTime() > deadline) {
         throw client.refusal(operation, reply);
       }

@@ -1,0 +1,55 @@
+package dev.flywheel.benchmarks.peers;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Finds where a reply ends, with no more parsing than that takes. */
+enum Framing {
+  HTTP("HTTP/1.1 200", "content-length: "),
+  REDIS("$", "$");
+
+  private final String success;
+  private final String lengthLine;
+
+  Framing(String success, String lengthLine) {
+    this.success = success;
+    this.lengthLine = lengthLine;
+  }
+
+  /**
+   * Whether the bytes before the buffer's position are a whole reply.
+   *
+   * @throws IOException if it is an error, or has a shorter body than it should
+   */
+  boolean isComplete(ByteBuffer received, int leastBody) throws IOException {
+    int body = 0;
+    for (int line = 0, at = 0; at < received.position(); at++) {
+      if (received.get(at) != '\n') {
+        continue;
+      }
+      if (startsWith(received, line, lengthLine)) {
+        for (int digit = line + lengthLine.length(); digit < at - 1; digit++) {
+          body = 10 * body + received.get(digit) - '0';
+        }
+      }
+      if (this == REDIS || at - line == 1) {
+        if (!startsWith(received, 0, success) || body < leastBody) {
+          throw new IOException("A reply was an error, or too short");
+        }
+        return received.position() >= at + 1 + body + (this == REDIS ? 2 : 0);
+      }
+      line = at + 1;
+    }
+    return false;
+  }
+
+  /** Ignores the case of letters. */
+  private static boolean startsWith(ByteBuffer received, int from, String prefix) {
+    for (int i = 0; i < prefix.length(); i++) {
+      if ((received.get(from + i) | 0x20) != (prefix.charAt(i) | 0x20)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.flywheel.benchmarks.peers;
+
+import static dev.flywheel.benchmarks.peers.Contender.BRIEF_WARM_UP;
+import static dev.flywheel.benchmarks.peers.Quantity.P50;
+import static dev.flywheel.benchmarks.peers.Quantity.P99;
+import static dev.flywheel.protocol.CacheOutcome.BYPASS;
+import static dev.flywheel.protocol.CacheOutcome.HIT;
+import static dev.flywheel.protocol.CacheOutcome.MISS;
+
+import dev.flywheel.benchmarks.process.FlywheelProcess;
+import dev.flywheel.benchmarks.process.Server;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Latency on one connection. Origins share the server's core, so every path crosses cores alike.
+ */
+final class LatencyMeasures {
+  private LatencyMeasures() {}
+
+  static Finding hits(Rig rig) throws IOException {
+    FlywheelProcess origin = rig.flywheel("store");
+    Dataset dataset = Dataset.standard(origin.endpoint());
+    SerialLoad nginx =
+        SerialLoad.reading(Nginx.caching(rig, origin.server(), dataset), dataset, HIT);
+    FlywheelProcess proxy = rig.flywheel("serve");
+    SerialLoad flywheel =
+        SerialLoad.reading(proxy.server(), Dataset.standard(proxy.endpoint()), HIT);
+    List<Row> rows =
+        Contender.interleave(
+            rig.settings(),
+            List.of(
+                new Contender("Flywheel", rig.settings().warmUp(), flywheel),
+                new Contender("nginx proxy_cache", BRIEF_WARM_UP, nginx)));
+    return new Finding(
+        "GetItem hit latency: 1 KB, one connection",
+        P50,
+        rows,
+        List.of(
+            Ratio.atMost("Flywheel / nginx, p50", rows.get(0).over(rows.get(1), P50), 1),
+            Ratio.atMost("Flywheel / nginx, p99", rows.get(0).over(rows.get(1), P99), 2)));
+  }
+
+  static Finding distance(Rig rig) throws IOException {
+    FlywheelProcess far = rig.flywheel("store", "--latency=3ms");
+    FlywheelProcess near = rig.flywheel("store");
+    Dataset farData = Dataset.standard(far.endpoint());
+    Server proxy = rig.flywheel("serve", "--upstream=" + far.endpoint()).server();
+    Duration warmUp = rig.settings().warmUp();
+    List<Row> rows =
+        Contender.interleave(
+            rig.settings(),
+            List.of(
+                new Contender("Flywheel hit", warmUp, SerialLoad.reading(proxy, farData, HIT)),
+                new Contender(
+                    "direct, nothing simulated",
+                    warmUp,
+                    SerialLoad.reading(near.server(), Dataset.standard(near.endpoint()), BYPASS)),
+                new Contender(
+                    "direct, simulated 3 ms",
+                    BRIEF_WARM_UP,
+                    SerialLoad.reading(far.server(), farData, BYPASS))));
+    return new Finding(
+        "A hit beside a direct read of flywheel store: 1 KB, one connection",
+        P50,
+        rows,
+        List.of(
+            Ratio.atLeast(
+                "direct at a simulated 3 ms / hit, p50", rows.get(2).over(rows.get(0), P50), 100),
+            Ratio.withoutTarget(
+                "direct with nothing simulated / hit, p50", rows.get(1).over(rows.get(0), P50))));
+  }
+
+  static Finding miss(Rig rig) throws IOException {
+    FlywheelProcess origin = rig.flywheel("store");
+    Dataset dataset = Dataset.standard(origin.endpoint());
+    // Each entry is stored, and has expired by the time that its key comes round again.
+    Server proxy =
+        rig.flywheel("serve", "--upstream=" + origin.endpoint(), "--item-ttl=10ms").server();
+    return overhead(
+        rig,
+        "a miss",
+        SerialLoad.reading(proxy, dataset, MISS),
+        SerialLoad.reading(Nginx.plain(rig, origin.server()), dataset, BYPASS),
+        SerialLoad.reading(origin.server(), dataset, BYPASS));
+  }
+
+  static Finding write(Rig rig) throws IOException {
+    FlywheelProcess origin = rig.flywheel("store");
+    Dataset dataset = Dataset.standard(origin.endpoint());
+    Server proxy = rig.flywheel("serve", "--upstream=" + origin.endpoint()).server();
+    return overhead(
+        rig,
+        "a write",
+        SerialLoad.writing(proxy, dataset),
+        SerialLoad.writing(Nginx.plain(rig, origin.server()), dataset),
+        SerialLoad.writing(origin.server(), dataset));
+  }
+
+  private static Finding overhead(
+      Rig rig, String request, SerialLoad flywheel, SerialLoad nginx, SerialLoad direct)
+      throws IOException {
+    // Two JVMs compile on one core, and these requests come more slowly than hits.
+    Duration warmUp = rig.settings().warmUp();
+    List<Row> rows =
+        Contender.interleave(
+            rig.settings(),
+            List.of(
+                new Contender("direct", warmUp.dividedBy(2), direct),
+                new Contender("Flywheel", warmUp.multipliedBy(3).dividedBy(2), flywheel),
+                new Contender("nginx, plain proxy", BRIEF_WARM_UP, nginx)));
+    double base = rows.get(0).median(P50);
+    double ratio = (rows.get(1).median(P50) - base) / (rows.get(2).median(P50) - base);
+    return new Finding(
+        "Time that a proxy adds to " + request + ": 1 KB, one connection, nothing simulated",
+        P50,
+        rows,
+        List.of(Ratio.atMost("added by Flywheel / by nginx, p50", ratio, 2)));
+  }
+}

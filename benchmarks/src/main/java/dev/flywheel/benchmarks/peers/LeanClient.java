@@ -1,0 +1,109 @@
+package dev.flywheel.benchmarks.peers;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+
+/**
+ * The same client for HTTP and for Redis, which spends one write and one read on a request. On one
+ * core, redis-benchmark tires before Redis does, and so would flatter whatever stands beside it.
+ */
+final class LeanClient implements Generator {
+  private static final int BUFFER_BYTES = 32 << 10;
+
+  private final InetSocketAddress server;
+  private final ByteBuffer requests;
+  private final Framing framing;
+  private final int replyBytes;
+  private final ByteBuffer buffers = ByteBuffer.allocateDirect(CONNECTIONS * BUFFER_BYTES);
+
+  LeanClient(URI server, Prebuilt requests, Framing framing, int replyBytes) throws IOException {
+    this.server = new InetSocketAddress(server.getHost(), server.getPort());
+    this.framing = framing;
+    this.replyBytes = replyBytes;
+    try (FileChannel file = FileChannel.open(requests.file())) {
+      this.requests = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()).load();
+    }
+  }
+
+  @Override
+  public Totals run(Duration length) throws IOException {
+    try (Selector selector = Selector.open()) {
+      try {
+        for (int i = 0; i < CONNECTIONS; i++) {
+          SocketChannel channel = SocketChannel.open(server);
+          channel.socket().setTcpNoDelay(true);
+          channel.configureBlocking(false);
+          channel.register(
+              selector, SelectionKey.OP_READ, buffers.slice(i * BUFFER_BYTES, BUFFER_BYTES));
+        }
+        return exchange(selector, length);
+      } finally {
+        for (SelectionKey key : selector.keys()) {
+          key.channel().close();
+        }
+      }
+    }
+  }
+
+  private Totals exchange(Selector selector, Duration length) throws IOException {
+    long began = System.nanoTime();
+    for (SelectionKey key : selector.keys()) {
+      sendNext((SocketChannel) key.channel());
+    }
+    long replies = 0;
+    for (int waiting = CONNECTIONS; waiting > 0; ) {
+      if (selector.select(Duration.ofSeconds(30).toMillis()) == 0) {
+        throw new IOException("The server stopped answering");
+      }
+      boolean inTime = System.nanoTime() - began < length.toNanos();
+      for (SelectionKey key : selector.selectedKeys()) {
+        SocketChannel channel = (SocketChannel) key.channel();
+        if (receive(channel, (ByteBuffer) key.attachment())) {
+          replies++;
+          if (inTime) {
+            sendNext(channel);
+          } else {
+            waiting--;
+          }
+        }
+      }
+      selector.selectedKeys().clear();
+    }
+    return new Totals(replies, (System.nanoTime() - began) / 1e9);
+  }
+
+  /** Whether a reply is now complete. */
+  private boolean receive(SocketChannel channel, ByteBuffer received) throws IOException {
+    if (channel.read(received) < 0) {
+      throw new EOFException("The server closed a connection");
+    }
+    boolean complete = framing.isComplete(received, replyBytes);
+    if (complete) {
+      received.clear();
+    }
+    return complete;
+  }
+
+  private void sendNext(SocketChannel channel) throws IOException {
+    if (requests.position() == requests.capacity()) {
+      requests.rewind();
+    }
+    int length = 0;
+    for (byte digit = requests.get(); digit != '\n'; digit = requests.get()) {
+      length = 10 * length + digit - '0';
+    }
+    requests.limit(requests.position() + length);
+    while (requests.hasRemaining()) {
+      channel.write(requests);
+    }
+    requests.limit(requests.capacity());
+  }
+}

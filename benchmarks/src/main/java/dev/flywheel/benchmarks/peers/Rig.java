@@ -1,0 +1,79 @@
+package dev.flywheel.benchmarks.peers;
+
+import dev.flywheel.benchmarks.client.Cleanup;
+import dev.flywheel.benchmarks.process.FlywheelProcess;
+import dev.flywheel.benchmarks.process.Programs;
+import dev.flywheel.benchmarks.process.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The servers and files of one measure. Every server starts on the server's core. */
+final class Rig implements AutoCloseable {
+  private static final Path MEMORY = Path.of("/dev/shm");
+  private static final long ROOM_NEEDED = 4L << 30;
+
+  private final Settings settings;
+  private final Path folder;
+  private final Cleanup deletion;
+  private final List<Server> servers = new ArrayList<>();
+
+  Rig(Settings settings) throws IOException {
+    this.settings = settings;
+    // In memory where it fits: that suits nginx's cache, and keeps the disk's noise out of writes.
+    folder =
+        MEMORY.toFile().getUsableSpace() > ROOM_NEEDED
+            ? Files.createTempDirectory(MEMORY, "flywheel-compare")
+            : Files.createTempDirectory("flywheel-compare");
+    deletion = Cleanup.deleting(folder);
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  Server start(int port, Object... command) throws IOException {
+    Server server = Server.start(pinned(Programs.command(command)), port, folder);
+    servers.add(server);
+    return server;
+  }
+
+  /** {@code serve} or {@code store} with one event loop, and otherwise only the given options. */
+  FlywheelProcess flywheel(String subcommand, String... options) throws IOException {
+    List<String> command =
+        new ArrayList<>(List.of(FlywheelProcess.launcher(), subcommand, "--threads=1"));
+    command.addAll(List.of(options));
+    FlywheelProcess process = FlywheelProcess.start(pinned(command), folder);
+    servers.add(process.server());
+    return process;
+  }
+
+  /** Lets a server use the client's core too, for work that is not timed. */
+  void widen(Server server) throws IOException {
+    Programs.pin(server.pid(), settings.serverCore + "," + settings.clientCore);
+  }
+
+  void narrow(Server server) throws IOException {
+    Programs.pin(server.pid(), Integer.toString(settings.serverCore));
+  }
+
+  private List<String> pinned(List<String> command) {
+    List<String> taskset = Programs.command("taskset", "--cpu-list", settings.serverCore);
+    return Stream.concat(taskset.stream(), command.stream()).toList();
+  }
+
+  @Override
+  public void close() {
+    for (int i = servers.size() - 1; i >= 0; i--) {
+      servers.get(i).close();
+    }
+    deletion.close();
+  }
+}

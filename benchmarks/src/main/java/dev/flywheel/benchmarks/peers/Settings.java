@@ -1,0 +1,55 @@
+package dev.flywheel.benchmarks.peers;
+
+import java.time.Duration;
+import picocli.CommandLine.Option;
+
+/** How long and where the comparison runs. */
+final class Settings {
+  @Option(names = "--rounds", description = "Interleaved rounds, of which the median counts.")
+  int rounds = 3;
+
+  @Option(names = "--seconds", description = "The length of a round, for each contender.")
+  int seconds = 3;
+
+  @Option(
+      names = "--warm-up",
+      description = "Seconds of warm-up, for servers that compile as they run.")
+  int warmUpSeconds = 12;
+
+  @Option(
+      names = "--stock-clients",
+      description = "Load with wrk and redis-benchmark, in place of one client for all.")
+  boolean stockClients;
+
+  @Option(names = "--server-core", description = "The core for servers.")
+  int serverCore = 0;
+
+  @Option(names = "--client-core", description = "The core for clients.")
+  int clientCore = 1;
+
+  @Option(names = "--many-keys", description = "The number of keys in the measure 'keys'.")
+  int manyKeys = 1_000_000;
+
+  @Option(names = "--heap-cache-mb", description = "The cache size in the measure 'heap'.")
+  int heapCacheMegabytes = 64;
+
+  @Option(names = "--dynalite", description = "The dynalite program.")
+  String dynalite = "dynalite";
+
+  Duration round() {
+    return Duration.ofSeconds(seconds);
+  }
+
+  Duration warmUp() {
+    return Duration.ofSeconds(warmUpSeconds);
+  }
+
+  void validate() {
+    if (rounds < 1 || seconds < 1 || warmUpSeconds < 1 || manyKeys < 1 || heapCacheMegabytes < 1) {
+      throw new IllegalArgumentException("Rounds, seconds, keys and sizes must be at least 1");
+    }
+    if (serverCore == clientCore) {
+      throw new IllegalArgumentException("The server and the client need a core each");
+    }
+  }
+}

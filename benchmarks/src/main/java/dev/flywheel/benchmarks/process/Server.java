@@ -1,0 +1,97 @@
+package dev.flywheel.benchmarks.process;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.flywheel.benchmarks.client.Cleanup;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** A child process that listens on loopback. It is stopped when closed, or when the JVM exits. */
+public final class Server implements AutoCloseable {
+  private final Process process;
+  private final int port;
+  private final Path log;
+  private final Cleanup stopping;
+
+  private Server(Process process, int port, Path log) {
+    this.process = process;
+    this.port = port;
+    this.log = log;
+    this.stopping = Cleanup.onExit(() -> stop(process));
+  }
+
+  /** Starts a command, with its log in the folder, and waits until it listens on the port. */
+  public static Server start(List<String> command, int port, Path folder) throws IOException {
+    Path log = folder.resolve("server-" + port + ".log");
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    // A user's own settings could point a benchmark's proxy at their real upstream or fleet.
+    builder.environment().keySet().removeIf(name -> name.startsWith("FLYWHEEL_"));
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    Server server = new Server(builder.start(), port, log);
+    server.awaitPort(port);
+    return server;
+  }
+
+  public static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  static URI loopback(int port) {
+    return URI.create("http://127.0.0.1:" + port);
+  }
+
+  public URI uri() {
+    return loopback(port);
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  /** User and system time so far, of the process and its children. */
+  public Duration cpuTime() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+        .flatMap(handle -> handle.info().totalCpuDuration().stream())
+        .reduce(Duration.ZERO, Duration::plus);
+  }
+
+  void awaitPort(int awaited) throws IOException {
+    long deadline = System.nanoTime() + MINUTES.toNanos(2);
+    while (process.isAlive() && System.nanoTime() < deadline) {
+      try {
+        new Socket(InetAddress.getLoopbackAddress(), awaited).close();
+        return;
+      } catch (ConnectException notYet) {
+        LockSupport.parkNanos(MILLISECONDS.toNanos(50));
+      }
+    }
+    close();
+    throw new IOException("A server did not start: " + Files.readString(log).strip());
+  }
+
+  @Override
+  public void close() {
+    stopping.close();
+  }
+
+  private static void stop(Process process) {
+    process.destroy();
+    process.onExit().completeOnTimeout(process, 15, SECONDS).join();
+    process.destroyForcibly().onExit().join();
+  }
+}
