@@ -1,5 +1,7 @@
 package dev.flywheel.protocol.table;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
@@ -22,6 +24,21 @@ public record KeySchema(List<KeyAttribute> partition, List<KeyAttribute> sort) {
     List<KeyAttribute> all = new ArrayList<>(partition);
     all.addAll(sort);
     return all;
+  }
+
+  public boolean has(String attribute) {
+    return attributes().stream().anyMatch(key -> key.name().equals(attribute));
+  }
+
+  /** The {@code KeySchema} of a description. */
+  public ArrayNode toJson() {
+    ArrayNode json = Json.array();
+    for (KeyAttribute attribute : attributes()) {
+      json.addObject()
+          .put("AttributeName", attribute.name())
+          .put("KeyType", partition.contains(attribute) ? "HASH" : "RANGE");
+    }
+    return json;
   }
 
   /** The item's partition key values, or null if one is missing or of another type. */

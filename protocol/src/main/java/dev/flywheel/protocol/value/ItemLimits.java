@@ -14,11 +14,16 @@ public final class ItemLimits {
 
   /** Checks an item given whole. */
   public static Item check(Item item) {
-    if (item.size() > Item.MAX_SIZE) {
+    if (!fits(item)) {
       throw DynamoException.validation("Item size has exceeded the maximum allowed size");
     }
     checkShape(item);
     return item;
+  }
+
+  /** Whether the item is small enough. It stops early, as an update can repeat a large value. */
+  public static boolean fits(Item item) {
+    return spend(item.attributes(), Item.MAX_SIZE) >= 0;
   }
 
   /** Checks names and nesting, which an update or a statement can build from valid parts. */
@@ -30,6 +35,31 @@ public final class ItemLimits {
     if (depth > MAX_DEPTH) {
       throw DynamoException.validation("Nesting Levels have exceeded supported limits");
     }
+  }
+
+  /** What is left of a budget of bytes, which is negative once the entries exceed it. */
+  private static int spend(Map<String, AttributeValue> entries, int budget) {
+    for (Map.Entry<String, AttributeValue> entry : entries.entrySet()) {
+      if (budget < 0) {
+        break;
+      }
+      budget = spend(entry.getValue(), budget - Utf8.length(entry.getKey()));
+    }
+    return budget;
+  }
+
+  private static int spend(AttributeValue value, int budget) {
+    if (value instanceof M map) {
+      return spend(map.entries(), budget - 3 - map.entries().size());
+    }
+    if (!(value instanceof L list)) {
+      return budget - value.size();
+    }
+    budget -= 3 + list.elements().size();
+    for (int i = 0; i < list.elements().size() && budget >= 0; i++) {
+      budget = spend(list.elements().get(i), budget);
+    }
+    return budget;
   }
 
   private static void checkEntries(Map<String, AttributeValue> entries, int depth) {

@@ -1,0 +1,190 @@
+package dev.flywheel.store;
+
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.ChangeListener;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.store.capacity.Meter;
+import dev.flywheel.store.catalog.CatalogEditor;
+import dev.flywheel.store.catalog.Ledger;
+import dev.flywheel.store.disk.Database;
+import dev.flywheel.store.disk.DiskException;
+import dev.flywheel.store.transaction.RequestTokens;
+import dev.flywheel.store.write.ItemWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** The bundled store: DynamoDB's API on RocksDB, for one machine. Its indexes never lag. */
+public final class Store implements Backend, AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Store.class.getName());
+
+  /** Requests that are not yet answered may weigh this much. More are throttled. */
+  private static final long MAX_PENDING_BYTES = 64L << 20;
+
+  /** What a request weighs besides its body. */
+  private static final int REQUEST_OVERHEAD = 2048;
+
+  /** Added to the pending weight on closing, so that no more requests are admitted. */
+  private static final long CLOSED = 1L << 60;
+
+  private final StoreSettings settings;
+  private final Ledger ledger;
+  private final Dispatcher dispatcher;
+  private final Housekeeper housekeeper;
+  private final Listeners listeners = new Listeners();
+  private final AtomicLong pendingBytes = new AtomicLong();
+
+  // More threads than cores, since a read may wait for the disk.
+  private final ForkJoinPool workers =
+      new ForkJoinPool(
+          Runtime.getRuntime().availableProcessors() + 2, Store::newWorker, null, true);
+
+  private Store(StoreSettings settings, Ledger ledger) {
+    this.settings = settings;
+    this.ledger = ledger;
+    CatalogEditor editor = new CatalogEditor(ledger, settings.clock());
+    ItemWriter writer = new ItemWriter(ledger, settings.clock(), settings.itemCollectionLimit());
+    RequestTokens tokens = new RequestTokens(ledger, settings.clock());
+    this.dispatcher = new Dispatcher(ledger, editor, writer, tokens, settings);
+    this.housekeeper = new Housekeeper(ledger, editor, writer, tokens, settings, listeners);
+  }
+
+  /**
+   * Opens a data folder, which is created if it is missing or empty.
+   *
+   * @throws IOException with a one-line message, if the folder is locked, unwritable, not a store's
+   *     or of an unknown format version
+   */
+  public static Store open(StoreSettings settings) throws IOException {
+    Database database = Database.open(settings.dataDir());
+    try {
+      Store store = new Store(settings, new Ledger(database));
+      store.housekeeper.start();
+      return store;
+    } catch (DiskException | UncheckedIOException e) {
+      database.close();
+      throw new IOException(
+          "the data folder " + settings.dataDir() + " is damaged: its tables cannot be read", e);
+    }
+  }
+
+  /** Tells the listener of expired items, and of indexes whose backfill has ended. */
+  public void listen(ChangeListener listener) {
+    listeners.add(listener);
+  }
+
+  /** By table and hash. It reads only memory, so an event loop may call it. */
+  public List<PartitionStatus> partitions() {
+    return ledger.latestCatalog().tables().values().stream()
+        .flatMap(
+            table ->
+                table.definition().partitions().stream()
+                    .map(range -> PartitionStatus.of(table, range)))
+        .toList();
+  }
+
+  /** How many partitions have split since the store was opened. */
+  public long splits() {
+    return housekeeper.splits();
+  }
+
+  @Override
+  public CompletableFuture<Reply> handle(Request request) {
+    long weight = request.body().length + (long) REQUEST_OVERHEAD;
+    long pending =
+        pendingBytes.getAndUpdate(bytes -> bytes < MAX_PENDING_BYTES ? bytes + weight : bytes);
+    if (pending >= MAX_PENDING_BYTES) {
+      return CompletableFuture.completedFuture(
+          pending >= CLOSED
+              ? Reply.error(ErrorType.SERVICE_UNAVAILABLE, "The store is closed").unsent()
+              : Reply.error(ErrorType.THROTTLING, "The store has too many requests waiting"));
+    }
+    CompletableFuture<Reply> answer = new CompletableFuture<>();
+    workers.execute(
+        () ->
+            serve(
+                request,
+                reply -> {
+                  pendingBytes.addAndGet(-weight);
+                  answer.complete(reply);
+                }));
+    return answer;
+  }
+
+  /** Answers the requests under way, and releases the folder. */
+  @Override
+  public synchronized void close() {
+    if (pendingBytes.get() >= CLOSED) {
+      return;
+    }
+    pendingBytes.addAndGet(CLOSED);
+    housekeeper.close();
+    while (pendingBytes.get() > CLOSED) {
+      LockSupport.parkNanos(1_000_000);
+    }
+    workers.shutdown();
+    try {
+      ledger.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are passed to the consumer.
+  private void serve(Request request, Consumer<Reply> answer) {
+    Meter meter = new Meter(settings.enforceCapacity(), settings.clock().millis());
+    Reply reply = run(request, meter);
+    String table = tableOf(meter);
+    Reply labelled = reply.labelled(CacheOutcome.BYPASS, table);
+    if (Dispatcher.onlyReads(request.operation()) || meter.onlyRead()) {
+      answer.accept(labelled);
+    } else {
+      ledger
+          .synced()
+          .whenComplete(
+              (done, failure) ->
+                  answer.accept(
+                      failure == null
+                          ? labelled
+                          : diskFailure().labelled(CacheOutcome.BYPASS, table)));
+    }
+  }
+
+  private Reply run(Request request, Meter meter) {
+    try {
+      return Reply.ok(dispatcher.run(request, meter));
+    } catch (DynamoException e) {
+      return Reply.error(e);
+    } catch (DiskException e) {
+      return diskFailure();
+    } catch (RuntimeException | Error e) {
+      LOG.log(System.Logger.Level.ERROR, request.operation().wireName() + " failed", e);
+      return Reply.error(ErrorType.INTERNAL_SERVER_ERROR, "Internal server error");
+    }
+  }
+
+  private static Reply diskFailure() {
+    return Reply.error(
+        ErrorType.INTERNAL_SERVER_ERROR, "The store's disk failed a read or a write");
+  }
+
+  private static String tableOf(Meter meter) {
+    return meter.tables().size() == 1 ? meter.tables().iterator().next() : Reply.NO_TABLE;
+  }
+
+  private static ForkJoinWorkerThread newWorker(ForkJoinPool pool) {
+    ForkJoinWorkerThread worker = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+    worker.setName("flywheel-store-worker");
+    return worker;
+  }
+}

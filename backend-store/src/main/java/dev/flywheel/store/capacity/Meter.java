@@ -1,0 +1,115 @@
+package dev.flywheel.store.capacity;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flywheel.protocol.capacity.ConsumedCapacity;
+import dev.flywheel.store.catalog.Catalog;
+import dev.flywheel.store.catalog.IndexDefinition;
+import dev.flywheel.store.catalog.Table;
+import dev.flywheel.store.catalog.Throughput;
+import dev.flywheel.store.partition.Access;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Meters one request: what it consumes, the heat that it causes and, where capacity is enforced,
+ * whether it may go on. An index of null is the table itself.
+ */
+public final class Meter {
+  private static final int BURST_SECONDS = 300;
+
+  private final boolean enforce;
+  private final long now;
+  private final Map<String, ConsumedCapacity> consumed = new LinkedHashMap<>();
+  private final Set<String> tables = new HashSet<>();
+
+  private boolean onlyRead;
+
+  public Meter(boolean enforce, long nowMillis) {
+    this.enforce = enforce;
+    this.now = nowMillis;
+  }
+
+  /** Finds a table, and notes that the request concerns it. */
+  public Table table(Catalog catalog, String nameOrArn) {
+    Table table = catalog.require(nameOrArn);
+    concerns(table);
+    consumed.computeIfAbsent(nameOrArn, ConsumedCapacity::new);
+    return table;
+  }
+
+  public void concerns(@Nullable Table table) {
+    if (table != null) {
+      tables.add(table.name());
+    }
+  }
+
+  /** Notes that the request's statements are all SELECTs, which see only the durable view. */
+  public void markOnlyRead() {
+    onlyRead = true;
+  }
+
+  public boolean onlyRead() {
+    return onlyRead;
+  }
+
+  /** The tables that were found, by name. */
+  public Set<String> tables() {
+    return tables;
+  }
+
+  /** By table, in request order. */
+  public Collection<ConsumedCapacity> consumed() {
+    return consumed.values();
+  }
+
+  /** For a table that was found under this spelling. */
+  public ConsumedCapacity consumed(String nameOrArn) {
+    return requireNonNull(consumed.get(nameOrArn));
+  }
+
+  /** Throws a throttling error if the table, the index or the slot's partition is spent. */
+  public void admit(Access access, Table table, @Nullable IndexDefinition index, int slot) {
+    if (!enforce) {
+      return;
+    }
+    IndexDefinition payer = payer(index);
+    boolean rangeAdmits = table.rangeAllowance(payer, slot).admits(access, now);
+    if (!rangeAdmits || !table.allowance(payer).admits(access, now)) {
+      throw Throttling.error(access, table.definition(), payer, !rangeAdmits);
+    }
+  }
+
+  public void charge(
+      Access access,
+      String nameOrArn,
+      Table table,
+      @Nullable IndexDefinition index,
+      int slot,
+      double units) {
+    if (index == null) {
+      consumed(nameOrArn).addTable(units);
+    } else {
+      consumed(nameOrArn).addIndex(index.name(), index.global(), units);
+    }
+    IndexDefinition payer = payer(index);
+    if (payer == null) {
+      table.heat().add(access, slot, units);
+    }
+    if (enforce) {
+      Throughput throughput = payer == null ? table.definition().throughput() : payer.throughput();
+      int burst = throughput.onDemand() ? 1 : BURST_SECONDS;
+      table.allowance(payer).pay(access, units, throughput.limit(access), burst, now);
+      table.rangeAllowance(payer, slot).pay(access, units, access.partitionLimit(), 1, now);
+    }
+  }
+
+  /** A local index spends its table's capacity. */
+  private static @Nullable IndexDefinition payer(@Nullable IndexDefinition index) {
+    return index != null && index.global() ? index : null;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.flywheel.store.catalog;
+
+import dev.flywheel.store.disk.Batch;
+import dev.flywheel.store.disk.Database;
+import dev.flywheel.store.disk.GroupCommit;
+import dev.flywheel.store.disk.Rows;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store's state, in two editions. Writers see the <em>latest</em>, which a crash could partly
+ * lose, so they answer only after {@link #synced}, even with an error. Readers see a {@link View}
+ * that is captured before a sync and published after it, but before any writer is answered. So a
+ * read never waits, shows every acknowledged write, and shows nothing that a crash could take back.
+ */
+public final class Ledger implements AutoCloseable {
+  private final Database database;
+  private final GroupCommit groupCommit;
+
+  /** Keeps a view from falling between a change to definitions' rows and to the catalog. */
+  private final Object catalogChange = new Object();
+
+  private volatile Catalog catalog;
+  private volatile View durable;
+
+  /** Owned by the syncing thread. */
+  private long durableVersion;
+
+  /** Takes over the database. */
+  public Ledger(Database database) {
+    this.database = database;
+    this.catalog = CatalogRows.load(database.latest());
+    this.durableVersion = database.version();
+    this.durable = new View(catalog, database.snapshot());
+    this.groupCommit = GroupCommit.start(this::sync);
+  }
+
+  public Catalog latestCatalog() {
+    return catalog;
+  }
+
+  public Rows latestRows() {
+    return database.latest();
+  }
+
+  /** The durable state, which the caller closes. */
+  public View view() {
+    while (true) {
+      View view = durable;
+      if (view.tryHold()) {
+        return view;
+      }
+    }
+  }
+
+  public void write(Batch batch) {
+    if (!batch.isEmpty()) {
+      database.write(batch);
+    }
+  }
+
+  /** Completes once everything written so far is durable and in the view. */
+  public CompletableFuture<@Nullable Void> synced() {
+    return groupCommit.next();
+  }
+
+  void write(Batch batch, Catalog changed) {
+    synchronized (catalogChange) {
+      database.write(batch);
+      catalog = changed;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    groupCommit.close();
+    durable.close();
+    database.close();
+  }
+
+  private void sync() {
+    database.requireHealthy();
+    long version;
+    View spare;
+    synchronized (catalogChange) {
+      version = database.version();
+      if (version == durableVersion) {
+        return;
+      }
+      spare = new View(catalog, database.snapshot());
+    }
+    try {
+      database.sync();
+      View published = spare;
+      spare = durable;
+      durable = published;
+      durableVersion = version;
+    } finally {
+      spare.close();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.flywheel.store.catalog;
+
+import dev.flywheel.store.disk.Rows;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The catalog and the rows at one moment that is durable. Each holder closes it once. */
+public final class View implements AutoCloseable {
+  private final Catalog catalog;
+  private final Rows rows;
+  private final AtomicInteger holders = new AtomicInteger(1);
+
+  View(Catalog catalog, Rows rows) {
+    this.catalog = catalog;
+    this.rows = rows;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  public Rows rows() {
+    return rows;
+  }
+
+  /** Fails if the last holder has already let go. */
+  boolean tryHold() {
+    return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  @Override
+  public void close() {
+    if (holders.decrementAndGet() == 0) {
+      rows.close();
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.flywheel.store.disk;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.IndexType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * RocksDB in a data folder, with bounded memory. A write is visible at once, and durable after the
+ * next {@link #sync}. A crash keeps a prefix of the writes, each whole.
+ *
+ * <p>After one failed write or sync, all later ones fail: a sync that is retried can report success
+ * for pages that the kernel has already dropped.
+ */
+public final class Database implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Database.class.getName());
+  private static final long MB = 1024 * 1024;
+
+  private final DataFolder folder;
+  private final LRUCache blockCache = new LRUCache(96 * MB);
+  private final BloomFilter filter = new BloomFilter(10);
+  private final WriteOptions unsynced = new WriteOptions();
+  private final Options options = options();
+  private final RocksDB db;
+  private final Rows latest;
+  private final AtomicReference<@Nullable DiskException> failure = new AtomicReference<>();
+
+  private Database(DataFolder folder, boolean create) throws RocksDBException {
+    this.folder = folder;
+    try {
+      db = RocksDB.open(options.setCreateIfMissing(create), folder.database().toString());
+    } catch (RocksDBException e) {
+      closeOptions();
+      throw e;
+    }
+    latest = new Rows(db, null);
+  }
+
+  /** Throws with a one-line message that names the cause. */
+  public static Database open(Path path) throws IOException {
+    loadLibrary();
+    DataFolder folder = DataFolder.open(path);
+    Database database = null;
+    try {
+      boolean create = folder.beginCreation();
+      database = new Database(folder, create);
+      if (create) {
+        folder.finishCreation();
+      }
+      return database;
+    } catch (RocksDBException | IOException e) {
+      if (database != null) {
+        database.close();
+      }
+      folder.close();
+      throw new IOException("cannot open the data folder " + path + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Every write so far, durable or not. */
+  public Rows latest() {
+    return latest;
+  }
+
+  /** The rows as they are now, until closed. */
+  public Rows snapshot() {
+    return new Rows(db, db.getSnapshot());
+  }
+
+  /** A number that grows with every write. */
+  public long version() {
+    return db.getLatestSequenceNumber();
+  }
+
+  public void write(Batch batch) {
+    requireHealthy();
+    try (WriteBatch rows = new WriteBatch()) {
+      batch.copyTo(rows);
+      db.write(unsynced, rows);
+    } catch (RocksDBException e) {
+      throw fail(e);
+    }
+  }
+
+  public void sync() {
+    requireHealthy();
+    try {
+      db.flushWal(true);
+    } catch (RocksDBException e) {
+      throw fail(e);
+    }
+  }
+
+  public void requireHealthy() {
+    DiskException first = failure.get();
+    if (first != null) {
+      throw first;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    latest.close();
+    db.close();
+    closeOptions();
+    folder.close();
+  }
+
+  private DiskException fail(RocksDBException cause) {
+    DiskException fault = new DiskException(cause);
+    if (failure.compareAndSet(null, fault)) {
+      LOG.log(
+          System.Logger.Level.ERROR,
+          "A disk write failed. The store serves only reads until it is restarted: {0}",
+          cause.getMessage());
+    }
+    return fault;
+  }
+
+  private Options options() {
+    return new Options()
+        .setManualWalFlush(true)
+        .setWriteBufferSize(32 * MB)
+        .setMaxWriteBufferNumber(3)
+        .setMemtablePrefixBloomSizeRatio(0.02)
+        .setMemtableWholeKeyFiltering(true)
+        .setMemtableMaxRangeDeletions(1000)
+        .setCompressionType(CompressionType.LZ4_COMPRESSION)
+        .setMaxOpenFiles(512)
+        .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+        .setMaxLogFileSize(MB)
+        .setKeepLogFileNum(3)
+        .setTableFormatConfig(
+            new BlockBasedTableConfig()
+                .setBlockCache(blockCache)
+                .setFilterPolicy(filter)
+                // Indexes and filters grow with the data, so they share the cache, in small pieces.
+                .setCacheIndexAndFilterBlocks(true)
+                .setIndexType(IndexType.kTwoLevelIndexSearch)
+                .setPartitionFilters(true)
+                .setPinL0FilterAndIndexBlocksInCache(true));
+  }
+
+  private void closeOptions() {
+    options.close();
+    unsynced.close();
+    filter.close();
+    blockCache.close();
+  }
+
+  /** Removes the unpacked library once it is loaded: a killed process would leave it behind. */
+  private static void loadLibrary() throws IOException {
+    Path scratch = Files.createTempDirectory("flywheel-rocksdb");
+    try {
+      NativeLibraryLoader.getInstance().loadLibrary(scratch.toString());
+      RocksDB.loadLibrary();
+    } finally {
+      try (Stream<Path> files = Files.walk(scratch)) {
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.flywheel.store.disk;
+
+/**
+ * The layout of row keys, which is part of the format. Each starts with the 4-byte id of its owner
+ * (a table, an index, an expiry queue or a stream) and one of these tags, so that one range
+ * deletion drops an owner. Ids are never reused.
+ */
+public enum Keyspace {
+  /** Then hash, partition key and sort key. An index's entries add the table's key. */
+  ITEMS('i'),
+  /** Then a hash slot. Holds the count and size of that slot's items. */
+  TALLIES('t'),
+  /** Then a partition key. Holds the size of its item collection. */
+  COLLECTIONS('c'),
+  /** Holds the last item key that a backfill has passed. */
+  BACKFILL('b'),
+  /** Then the second at which an item expires, and its key. */
+  EXPIRIES('e'),
+  /** Then a shard and a position in it. */
+  RECORDS('r'),
+  /** Of the store itself, then an id. Holds a table's definition. */
+  TABLES('T'),
+  /** Of the store itself, then an id. Holds a stream's definition. */
+  STREAMS('S'),
+  /** Of the store itself. Holds the next id. */
+  NEXT_ID('N'),
+  /** Of the store itself, then a period and a transaction's token. */
+  TOKENS('K');
+
+  private final char tag;
+
+  Keyspace(char tag) {
+    this.tag = tag;
+  }
+
+  public RowKey of(int owner) {
+    return new RowKey().int32(owner).int8(tag);
+  }
+
+  public RowKey ofStore() {
+    return of(0);
+  }
+
+  public static KeyRange allOf(int owner) {
+    return new RowKey().int32(owner).range();
+  }
+}

@@ -1,0 +1,107 @@
+package dev.flywheel.store.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.capacity.CapacityUnits;
+import dev.flywheel.protocol.expression.Condition;
+import dev.flywheel.protocol.value.Item;
+import dev.flywheel.protocol.value.ValueJson;
+import dev.flywheel.store.capacity.Meter;
+import dev.flywheel.store.disk.ItemCodec;
+import dev.flywheel.store.disk.KeyRange;
+import dev.flywheel.store.disk.Rows;
+import dev.flywheel.store.partition.Access;
+import dev.flywheel.store.partition.HashRange;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One page of a query or a scan: up to a limit or 1 MB of items, counted before filtering. */
+public final class Page {
+  private static final int MAX_BYTES = 1024 * 1024;
+
+  private final Source source;
+  private final Rows rows;
+  private final Condition filter;
+  private final int limit;
+  private final boolean consistent;
+  private final boolean fetch;
+
+  private final List<Item> items = new ArrayList<>();
+  private int scanned;
+  private long bytes;
+  private long fetchedBytes;
+  private double fetchedUnits;
+  private @Nullable Item last;
+  private byte @Nullable [] stoppedAt;
+
+  /** With {@code fetch}, each entry of a local index is replaced by its whole item. */
+  public Page(
+      Source source, Rows rows, Condition filter, int limit, boolean consistent, boolean fetch) {
+    this.source = source;
+    this.rows = rows;
+    this.filter = filter;
+    this.limit = limit;
+    this.consistent = consistent;
+    this.fetch = fetch;
+  }
+
+  /** Reads the ranges in turn until the page is full, and charges for each. */
+  public void read(List<KeyRange> ranges, boolean forward, Meter meter) {
+    for (KeyRange range : ranges) {
+      meter.admit(Access.READ, source.table(), source.index(), HashRange.slotOf(range.from()));
+    }
+    for (KeyRange range : ranges) {
+      long bytesBefore = bytes;
+      fetchedUnits = 0;
+      stoppedAt = rows.scan(range, forward, (key, value) -> add(ItemCodec.decode(value)));
+      int slot = HashRange.slotOf(range.from());
+      double units = CapacityUnits.read(bytes - bytesBefore, consistent);
+      meter.charge(Access.READ, source.tableName(), source.table(), source.index(), slot, units);
+      if (fetchedUnits > 0) {
+        meter.charge(Access.READ, source.tableName(), source.table(), null, slot, fetchedUnits);
+      }
+      if (stoppedAt != null) {
+        return;
+      }
+    }
+  }
+
+  /** The items that passed the filter. */
+  public List<Item> items() {
+    return items;
+  }
+
+  public int scanned() {
+    return scanned;
+  }
+
+  /** The last row read, if the page is full. As in DynamoDB, no more need follow. */
+  public byte @Nullable [] stoppedAt() {
+    return stoppedAt;
+  }
+
+  /** Adds {@code LastEvaluatedKey} to a reply, if the page is full. */
+  public void reportLastKey(ObjectNode reply) {
+    if (stoppedAt != null && last != null) {
+      reply.set("LastEvaluatedKey", ValueJson.write(source.keyOf(last)));
+    }
+  }
+
+  private boolean add(Item row) {
+    scanned++;
+    bytes += row.size();
+    last = row;
+    Item item = row;
+    if (fetch) {
+      item = requireNonNull(rows.item(source.table().rowKey(row)));
+      fetchedBytes += item.size();
+      fetchedUnits += CapacityUnits.read(item.size(), consistent);
+    }
+    if (filter.test(item)) {
+      items.add(item);
+    }
+    return scanned < limit && bytes + fetchedBytes < MAX_BYTES;
+  }
+}

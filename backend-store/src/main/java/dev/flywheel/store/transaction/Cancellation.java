@@ -1,0 +1,68 @@
+package dev.flywheel.store.transaction;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Gathers the outcome of each of a transaction's actions, and cancels it if any failed. */
+public final class Cancellation {
+  private final ArrayNode reasons = Json.array();
+  private boolean failed;
+
+  private Cancellation() {}
+
+  /**
+   * Applies a step to every action, even after one has failed.
+   *
+   * @throws DynamoException a cancellation with every action's reason, or any other error as it is
+   */
+  public static <A, R> List<R> each(List<A> actions, Function<A, R> step) {
+    Cancellation cancellation = new Cancellation();
+    List<R> results = new ArrayList<>();
+    for (A action : actions) {
+      try {
+        results.add(step.apply(action));
+        cancellation.reasons.addObject().put("Code", "None");
+      } catch (DynamoException e) {
+        if (e.type() == ErrorType.RESOURCE_NOT_FOUND) {
+          throw e;
+        }
+        cancellation.reasons.add(reasonFor(e));
+        cancellation.failed = true;
+      }
+    }
+    if (cancellation.failed) {
+      throw cancellation.error();
+    }
+    return results;
+  }
+
+  /** An error as one action of a transaction, or one statement of a batch, reports it. */
+  public static ObjectNode reasonFor(DynamoException error) {
+    String code =
+        switch (error.type()) {
+          case VALIDATION, SERIALIZATION -> "ValidationError";
+          case THROTTLING -> "ThrottlingError";
+          default -> error.type().wireName().replace("Exception", "");
+        };
+    ObjectNode reason = Json.object().put("Code", code).put("Message", error.getMessage());
+    JsonNode item = error.toJson().get("Item");
+    return item == null ? reason : reason.set("Item", item);
+  }
+
+  private DynamoException error() {
+    List<String> codes = new ArrayList<>();
+    reasons.forEach(reason -> codes.add(reason.path("Code").asText()));
+    return new DynamoException(
+            ErrorType.TRANSACTION_CANCELED,
+            "Transaction cancelled, please refer cancellation reasons for specific reasons "
+                + codes)
+        .with("CancellationReasons", reasons);
+  }
+}

@@ -1,0 +1,211 @@
+package dev.flywheel.store.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flywheel.protocol.capacity.CapacityUnits;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.value.Item;
+import dev.flywheel.store.capacity.Meter;
+import dev.flywheel.store.catalog.IndexDefinition;
+import dev.flywheel.store.catalog.Ledger;
+import dev.flywheel.store.catalog.StreamDefinition;
+import dev.flywheel.store.catalog.Table;
+import dev.flywheel.store.disk.Batch;
+import dev.flywheel.store.disk.ItemCodec;
+import dev.flywheel.store.disk.Keyspace;
+import dev.flywheel.store.index.ExpiryQueue;
+import dev.flywheel.store.index.IndexChange;
+import dev.flywheel.store.index.IndexEntry;
+import dev.flywheel.store.partition.Access;
+import dev.flywheel.store.partition.Partition;
+import dev.flywheel.store.stream.StreamRecord;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to distinct items that take effect together, with their index entries, expiries and stream
+ * records. It exists only while their partitions are locked.
+ */
+public final class Commit {
+  /** What each index entry adds to its item collection. */
+  private static final int ENTRY_OVERHEAD = 100;
+
+  private final Ledger ledger;
+  private final long collectionLimit;
+  private final long now;
+  private final List<Change> changes = new ArrayList<>();
+  private final Map<ByteBuffer, Long> collectionSizes = new HashMap<>();
+  private final Batch batch = new Batch();
+
+  Commit(Ledger ledger, long collectionLimit, long now) {
+    this.ledger = ledger;
+    this.collectionLimit = collectionLimit;
+    this.now = now;
+  }
+
+  /** The item as it is before this commit. */
+  public @Nullable Item read(Target target) {
+    return ledger.latestRows().item(target.rowKey());
+  }
+
+  /** For other rows that belong in the same atomic write. */
+  public Batch batch() {
+    return batch;
+  }
+
+  /** The changes added so far. */
+  public List<Change> changes() {
+    return changes;
+  }
+
+  /**
+   * Adds a client's write and charges for it, a multiple of the usual units for a transaction.
+   *
+   * @throws DynamoException if it is refused or throttled, and then adds nothing
+   */
+  public Change add(Target target, Meter meter, int costFactor) {
+    Table table = target.table();
+    String name = target.write().tableName();
+    meter.admit(Access.WRITE, table, null, target.slot());
+    Item before = read(target);
+    Item after;
+    try {
+      after = target.applyTo(before);
+    } catch (DynamoException refused) {
+      double units = costFactor * CapacityUnits.write(Change.sizeOf(before));
+      meter.charge(Access.WRITE, name, table, null, target.slot(), units);
+      throw refused;
+    }
+    List<IndexChange> indexChanges = indexChanges(table, before, after);
+    for (IndexChange change : indexChanges) {
+      change
+          .billed()
+          .forEach(entry -> meter.admit(Access.WRITE, table, change.index(), entry.slot()));
+    }
+    Change added = add(target, before, after, indexChanges);
+    double units = CapacityUnits.write(Math.max(Change.sizeOf(before), Change.sizeOf(after)));
+    meter.charge(Access.WRITE, name, table, null, target.slot(), costFactor * units);
+    for (IndexChange change : indexChanges) {
+      for (IndexEntry entry : change.billed()) {
+        double entryUnits = CapacityUnits.write(entry.attributes().size());
+        meter.charge(Access.WRITE, name, table, change.index(), entry.slot(), entryUnits);
+      }
+    }
+    return added;
+  }
+
+  /** Adds the deletion of an expired item, which costs nothing. */
+  public void addExpiry(Target target, Item expired) {
+    add(target, expired, null, indexChanges(target.table(), expired, null));
+  }
+
+  /** Writes everything added. Stream records are marked if the service made the changes. */
+  public void write(boolean byService) {
+    long[] expiries = new long[changes.size()];
+    for (int i = 0; i < expiries.length; i++) {
+      Change change = changes.get(i);
+      if (!Objects.equals(change.before(), change.after())) {
+        addRows(change, byService);
+        expiries[i] =
+            ExpiryQueue.move(batch, change.target().table(), change.before(), change.after());
+      }
+    }
+    collectionSizes.forEach(
+        (key, size) -> {
+          if (size == 0) {
+            batch.delete(bytesOf(key));
+          } else {
+            batch.put(bytesOf(key), ByteBuffer.allocate(Long.BYTES).putLong(size).array());
+          }
+        });
+    ledger.write(batch);
+    for (int i = 0; i < expiries.length; i++) {
+      ExpiryQueue.announce(changes.get(i).target().table(), expiries[i]);
+    }
+  }
+
+  private Change add(
+      Target target, @Nullable Item before, @Nullable Item after, List<IndexChange> indexChanges) {
+    long collectionSize = 0;
+    if (target.table().definition().hasLocalIndex()) {
+      long growth = (long) Change.sizeOf(after) - Change.sizeOf(before);
+      for (IndexChange change : indexChanges) {
+        if (!change.index().global()) {
+          growth += change.growth() + (long) ENTRY_OVERHEAD * change.countChange();
+        }
+      }
+      collectionSize = growCollection(target, growth);
+    }
+    Change change = new Change(target, before, after, indexChanges, collectionSize);
+    changes.add(change);
+    return change;
+  }
+
+  private long growCollection(Target target, long growth) {
+    Table table = target.table();
+    byte[] key =
+        Keyspace.COLLECTIONS
+            .of(table.definition().id())
+            .values(requireNonNull(table.key().partitionValues(target.key())))
+            .bytes();
+    Long size = collectionSizes.get(ByteBuffer.wrap(key));
+    if (size == null) {
+      byte[] stored = ledger.latestRows().get(key);
+      size = stored == null ? 0 : ByteBuffer.wrap(stored).getLong();
+    }
+    if (growth > 0 && size + growth > collectionLimit) {
+      throw new DynamoException(
+          ErrorType.ITEM_COLLECTION_SIZE_LIMIT_EXCEEDED, "Collection size exceeded.");
+    }
+    if (growth != 0) {
+      collectionSizes.put(ByteBuffer.wrap(key), size + growth);
+    }
+    return size + growth;
+  }
+
+  private List<IndexChange> indexChanges(Table table, @Nullable Item before, @Nullable Item after) {
+    List<IndexChange> all = new ArrayList<>();
+    for (IndexDefinition index : table.definition().indexes()) {
+      IndexChange change = IndexChange.of(ledger.latestRows(), table, index, before, after);
+      if (change != null) {
+        all.add(change);
+      }
+    }
+    return all;
+  }
+
+  private void addRows(Change change, boolean byService) {
+    Target target = change.target();
+    Table table = target.table();
+    Item before = change.before();
+    Item after = change.after();
+    if (after == null) {
+      batch.delete(target.rowKey());
+    } else {
+      batch.put(target.rowKey(), ItemCodec.encode(after));
+    }
+    int count = (after == null ? 0 : 1) - (before == null ? 0 : 1);
+    table
+        .tally(null)
+        .add(batch, target.slot(), count, Change.sizeOf(after) - Change.sizeOf(before));
+    change.indexChanges().forEach(index -> index.addTo(batch, table, target.slot()));
+    StreamDefinition stream = table.stream();
+    if (stream != null) {
+      Partition partition = target.partition();
+      batch.put(
+          stream.recordKey(partition.range().id(), partition.nextPosition()),
+          StreamRecord.of(stream.viewType(), now, byService, target.key(), before, after).encode());
+    }
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
+  private static byte[] bytesOf(ByteBuffer key) {
+    return key.array();
+  }
+}

@@ -1,0 +1,118 @@
+package dev.flywheel.store.write;
+
+import dev.flywheel.protocol.ChangeListener;
+import dev.flywheel.protocol.ItemChange;
+import dev.flywheel.protocol.expression.Condition;
+import dev.flywheel.protocol.request.DeleteItemRequest;
+import dev.flywheel.protocol.request.ItemWrite;
+import dev.flywheel.protocol.request.WriteOptions;
+import dev.flywheel.protocol.value.Item;
+import dev.flywheel.store.catalog.Ledger;
+import dev.flywheel.store.catalog.Table;
+import dev.flywheel.store.catalog.TableDefinition;
+import dev.flywheel.store.disk.ItemCodec;
+import dev.flywheel.store.index.ExpiryQueue;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Deletes expired items. It reads only the due part of a table's expiry queue. */
+public final class ExpirySweeper {
+  private static final int STEP_ITEMS = 100;
+  private static final int STEP_BYTES = 4 * 1024 * 1024;
+
+  /** DynamoDB takes an older time for a mistake, and keeps the item. */
+  private static final long MAX_AGE_SECONDS = Duration.ofDays(5 * 365).toSeconds();
+
+  private final Ledger ledger;
+  private final ItemWriter writer;
+  private final InstantSource clock;
+  private final ChangeListener listener;
+
+  public ExpirySweeper(
+      Ledger ledger, ItemWriter writer, InstantSource clock, ChangeListener listener) {
+    this.ledger = ledger;
+    this.writer = writer;
+    this.clock = clock;
+    this.listener = listener;
+  }
+
+  /** Takes one short step for each table that has items due, and says whether any had. */
+  public boolean step() {
+    long now = clock.instant().getEpochSecond();
+    boolean busy = false;
+    for (Table table : ledger.latestCatalog().tables().values()) {
+      TableDefinition.TimeToLive ttl = table.definition().timeToLive();
+      if (ttl != null && table.earliestExpiry().get() < now) {
+        busy = true;
+        sweep(table, ttl, now);
+      }
+    }
+    return busy;
+  }
+
+  private void sweep(Table table, TableDefinition.TimeToLive ttl, long now) {
+    // The mark is taken before the queue is read, and writers lower it after their entries can be
+    // read, so none is missed. Starting there also skips the tombstones of earlier sweeps.
+    long from = Math.max(table.earliestExpiry().getAndSet(Long.MAX_VALUE), oldest(now));
+    long resumeAt = from;
+    List<ItemChange> deleted = new ArrayList<>();
+    try {
+      int[] visitedAndBytes = {0, 0};
+      byte[] stop =
+          ledger
+              .latestRows()
+              .scan(
+                  ExpiryQueue.from(ttl, from),
+                  true,
+                  (key, value) -> {
+                    if (ExpiryQueue.secondIn(key) >= now) {
+                      return false;
+                    }
+                    visitedAndBytes[1] += delete(table, ItemCodec.decode(value), now, deleted);
+                    return ++visitedAndBytes[0] < STEP_ITEMS && visitedAndBytes[1] < STEP_BYTES;
+                  });
+      resumeAt = stop == null ? 0 : ExpiryQueue.secondIn(stop);
+    } finally {
+      ExpiryQueue.announce(table, resumeAt);
+      if (!deleted.isEmpty()) {
+        ledger.synced().join();
+        deleted.forEach(listener::itemChanged);
+      }
+    }
+  }
+
+  /** Deletes the item if it is still expired once it is locked, and returns the bytes freed. */
+  private int delete(Table seen, Item key, long now, List<ItemChange> deleted) {
+    ItemWrite write =
+        new DeleteItemRequest(seen.name(), key, Condition.always(), WriteOptions.NONE);
+    return writer.write(
+        catalog -> {
+          Table table = catalog.find(seen.name());
+          return table != null && table.definition().id() == seen.definition().id()
+              ? List.of(Target.of(table, write))
+              : List.of();
+        },
+        (targets, commit) -> {
+          for (Target target : targets) {
+            TableDefinition.TimeToLive ttl = target.table().definition().timeToLive();
+            Item item = commit.read(target);
+            long expiry = ttl == null ? 0 : ExpiryQueue.expiryOf(ttl, item);
+            if (item != null && expiry >= oldest(now) && expiry < now) {
+              commit.addExpiry(target, item);
+              commit.write(true);
+              deleted.add(
+                  new ItemChange(
+                      seen.name(), key, ItemChange.Image.of(item), ItemChange.Image.ABSENT));
+              return item.size();
+            }
+          }
+          return 0;
+        });
+  }
+
+  private static long oldest(long now) {
+    return Math.max(1, now - MAX_AGE_SECONDS);
+  }
+}
