@@ -186,6 +186,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -203,7 +206,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <!-- Classes left by a quick build were never linted, so count none as fresh. -->
               <staleMillis>-2000000000</staleMillis>
               <annotationProcessorPaths combine.children="append">

@@ -18,19 +18,27 @@ public final class Reply {
   private final CacheOutcome outcome;
   private final String table;
   private final boolean unsent;
+  private final String detail;
 
   private Reply(
-      int status, byte[] body, int crc32, CacheOutcome outcome, String table, boolean unsent) {
+      int status,
+      byte[] body,
+      int crc32,
+      CacheOutcome outcome,
+      String table,
+      boolean unsent,
+      String detail) {
     this.status = status;
     this.body = body;
     this.crc32 = crc32;
     this.outcome = outcome;
     this.table = table;
     this.unsent = unsent;
+    this.detail = detail;
   }
 
   public static Reply of(int status, byte[] body) {
-    return new Reply(status, body, crc32Of(body), CacheOutcome.BYPASS, NO_TABLE, false);
+    return new Reply(status, body, crc32Of(body), CacheOutcome.BYPASS, NO_TABLE, false, "");
   }
 
   public static Reply ok(JsonNode json) {
@@ -47,7 +55,7 @@ public final class Reply {
 
   /** Stored bytes, with the checksum that {@link #crc32Of} gave for them. */
   public static Reply hit(byte[] body, int crc32, String table) {
-    return new Reply(200, body, crc32, CacheOutcome.HIT, table, false);
+    return new Reply(200, body, crc32, CacheOutcome.HIT, table, false, "");
   }
 
   public static int crc32Of(byte[] bytes) {
@@ -58,12 +66,22 @@ public final class Reply {
 
   /** This reply as the metrics and the {@code Cache-Status} header should describe it. */
   public Reply labelled(CacheOutcome outcome, String table) {
-    return new Reply(status, body, crc32, outcome, table, unsent);
+    return new Reply(status, body, crc32, outcome, table, unsent, detail);
   }
 
   /** This failure, with the knowledge that the request never reached the backend. */
   public Reply unsent() {
-    return new Reply(status, body, crc32, outcome, table, true);
+    return new Reply(status, body, crc32, outcome, table, true, detail);
+  }
+
+  /** This reply with a note for the {@code Cache-Status} header: our own words, never a user's. */
+  public Reply withDetail(String detail) {
+    return new Reply(status, body, crc32, outcome, table, unsent, detail);
+  }
+
+  /** See {@link #withDetail}. Usually empty. */
+  public String detail() {
+    return detail;
   }
 
   public int status() {

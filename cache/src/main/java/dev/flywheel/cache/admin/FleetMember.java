@@ -1,0 +1,47 @@
+package dev.flywheel.cache.admin;
+
+import dev.flywheel.cache.scope.Notice;
+import dev.flywheel.cache.scope.Peers;
+import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.scope.Scopes;
+import dev.flywheel.cache.table.Tables;
+import java.util.Set;
+
+/** A cache as its link to a fleet sees it. Nothing that comes in here is published again. */
+public final class FleetMember {
+  private final Scopes scopes;
+  private final Tables tables;
+
+  public FleetMember(Scopes scopes, Tables tables) {
+    this.scopes = scopes;
+    this.tables = tables;
+  }
+
+  public void join(Peers peers) {
+    scopes.join(peers);
+  }
+
+  /** Applies a peer's notice. */
+  public void receive(Notice notice) {
+    if (notice.kind() == Notice.Kind.REDEFINE || notice.kind() == Notice.Kind.SCHEMA) {
+      tables.heard(notice);
+    }
+    scopes.apply(notice);
+  }
+
+  /** Notices were lost: any entry and any schema may be stale. */
+  public void missedNotices() {
+    tables.forgetAll();
+    scopes.apply(Notice.of(Notice.Kind.KILL, Scope.EVERYTHING, 0));
+  }
+
+  /** Unsettles a {@link Notice#table}, or everything, until the result is run, once. */
+  public Runnable doubt(long scope) {
+    return scopes.doubt(scope);
+  }
+
+  /** The ids of the scopes that are switched off, for telling a member that joins later. */
+  public Set<Long> switchedOff() {
+    return scopes.switchedOff();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.flywheel.cache.write;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.cache.table.CachedTable;
+import dev.flywheel.cache.write.Invalidator.Images;
+import dev.flywheel.protocol.ItemChange.Image;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.expression.DocumentPath;
+import dev.flywheel.protocol.request.ItemWrite;
+import dev.flywheel.protocol.request.PutItemRequest;
+import dev.flywheel.protocol.request.ReturnValues;
+import dev.flywheel.protocol.request.UpdateItemRequest;
+import dev.flywheel.protocol.value.Item;
+import dev.flywheel.protocol.value.ValueJson;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Uses {@code ReturnValues}, which costs no capacity, to learn what a write did: the old item of a
+ * put or delete for its index keys, and the new item of an update.
+ */
+final class ReturnedImage {
+  private ReturnedImage() {}
+
+  /** What to ask for, such that the client's own wish can be met from it. */
+  static ReturnValues wanted(ItemWrite write, CachedTable table) {
+    ReturnValues asked = write.returnValues();
+    boolean indexed = !table.globalIndexes().isEmpty();
+    if (!(write instanceof UpdateItemRequest update)) {
+      return indexed ? ReturnValues.ALL_OLD : asked;
+    }
+    return switch (asked) {
+      case NONE -> indexed || !table.settings().itemTtl().isZero() ? ReturnValues.ALL_NEW : asked;
+      case UPDATED_NEW -> indexed && namesNoPosition(update) ? ReturnValues.ALL_NEW : asked;
+      case UPDATED_OLD -> indexed && namesNoPosition(update) ? ReturnValues.ALL_OLD : asked;
+      case ALL_NEW, ALL_OLD -> asked;
+    };
+  }
+
+  /** What a successful write proves, if it was sent asking for these values. */
+  static Images images(ItemWrite write, ReturnValues sent, Reply reply) {
+    boolean whole = sent == ReturnValues.ALL_OLD || sent == ReturnValues.ALL_NEW;
+    Item returned = whole ? attributes(reply.json()) : null;
+    Image before = sent == ReturnValues.ALL_OLD ? Image.of(returned) : Image.UNKNOWN;
+    if (write instanceof UpdateItemRequest update) {
+      // An update that only removes leaves an absent item absent, and has no image to return.
+      boolean proved =
+          sent == ReturnValues.ALL_NEW && (returned != null || !update.update().creates());
+      Image after = proved ? Image.of(returned) : Image.UNKNOWN;
+      return new Images(before, after, update.touchedAttributes());
+    }
+    Image after = write instanceof PutItemRequest put ? Image.of(put.item()) : Image.ABSENT;
+    return new Images(before, after, null);
+  }
+
+  /** The reply with only what the client asked for. */
+  static Reply narrow(ItemWrite write, Reply reply) {
+    ObjectNode json = reply.json();
+    JsonNode whole = json.remove("Attributes");
+    if (whole != null
+        && write.returnValues() != ReturnValues.NONE
+        && write instanceof UpdateItemRequest update) {
+      Item updated = update.update().targets().apply(ValueJson.readItem(whole));
+      if (!updated.attributes().isEmpty()) {
+        json.set("Attributes", ValueJson.write(updated));
+      }
+    }
+    return Reply.ok(json).labelled(reply.outcome(), reply.table());
+  }
+
+  /** List positions shift as an update runs, so what it wrote cannot be read off an image. */
+  private static boolean namesNoPosition(UpdateItemRequest update) {
+    return update.update().targets().paths().stream()
+        .flatMap(path -> path.steps().stream())
+        .noneMatch(DocumentPath.Position.class::isInstance);
+  }
+
+  private static @Nullable Item attributes(JsonNode reply) {
+    JsonNode attributes = reply.path("Attributes");
+    return attributes.isEmpty() ? null : ValueJson.readItem(attributes);
+  }
+}

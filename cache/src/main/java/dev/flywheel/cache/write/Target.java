@@ -1,0 +1,48 @@
+package dev.flywheel.cache.write;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.cache.forward.KnownParameters;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.request.BatchWriteItemRequest;
+import dev.flywheel.protocol.request.DeleteItemRequest;
+import dev.flywheel.protocol.request.ItemWrite;
+import dev.flywheel.protocol.request.PutItemRequest;
+import dev.flywheel.protocol.request.StatementsRequest;
+import dev.flywheel.protocol.request.TransactWriteItemsRequest;
+import dev.flywheel.protocol.request.UpdateItemRequest;
+import dev.flywheel.protocol.table.KeySchema;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * One item that a request acts on.
+ *
+ * @param write needs the key schema, since a statement does not say which attributes are its key
+ */
+record Target(String tableName, Function<KeySchema, ItemWrite> write) {
+  /** A SELECT writes nothing, whether or not we can parse the rest of it. */
+  private static final Pattern SELECT = Pattern.compile("\\s*SELECT\\b", Pattern.CASE_INSENSITIVE);
+
+  /** Throws {@code DynamoException} if the request is not fully understood. */
+  static List<Target> allOf(Request request) {
+    JsonNode json = KnownParameters.of(request);
+    return switch (request.operation()) {
+      case PUT_ITEM -> of(List.of(PutItemRequest.parse(json)));
+      case UPDATE_ITEM -> of(List.of(UpdateItemRequest.parse(json)));
+      case DELETE_ITEM -> of(List.of(DeleteItemRequest.parse(json)));
+      case BATCH_WRITE_ITEM -> of(BatchWriteItemRequest.parse(json).writes());
+      case TRANSACT_WRITE_ITEMS -> of(TransactWriteItemsRequest.parse(json).writes());
+      default ->
+          StatementsRequest.parse(request.operation(), json).statements().stream()
+              .filter(source -> !SELECT.matcher(source.text()).lookingAt())
+              .map(StatementsRequest.Source::parse)
+              .map(parsed -> new Target(parsed.tableName(), key -> parsed.toWrite(key, false)))
+              .toList();
+    };
+  }
+
+  private static List<Target> of(List<? extends ItemWrite> writes) {
+    return writes.stream().map(write -> new Target(write.tableName(), key -> write)).toList();
+  }
+}
