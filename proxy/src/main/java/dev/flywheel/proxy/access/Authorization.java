@@ -1,0 +1,80 @@
+package dev.flywheel.proxy.access;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A Signature Version 4 {@code Authorization} header. */
+public record Authorization(
+    String keyId, String date, String region, List<String> signedHeaders, String signature) {
+  static final String ALGORITHM = "AWS4-HMAC-SHA256";
+  static final String SERVICE = "dynamodb";
+  static final String TERMINATOR = "aws4_request";
+
+  /**
+   * Reads the header.
+   *
+   * @throws DynamoException if it is malformed, or scoped to another service
+   */
+  public static Authorization parse(String header) {
+    if (!header.startsWith(ALGORITHM + " ")) {
+      throw incomplete("Authorization header requires the algorithm " + ALGORITHM + ".");
+    }
+    Map<String, String> parameters = new HashMap<>();
+    for (String parameter : header.substring(ALGORITHM.length()).split(",", -1)) {
+      String[] pair = parameter.strip().split("=", 2);
+      if (pair.length == 2) {
+        parameters.put(pair[0], pair[1]);
+      }
+    }
+    String[] credential = required(parameters, "Credential").split("/", -1);
+    String signature = required(parameters, "Signature");
+    String signedHeaders = required(parameters, "SignedHeaders");
+    if (credential.length != 5) {
+      throw incomplete(
+          "Credential must have exactly 5 slash-delimited elements, e.g."
+              + " keyid/date/region/service/term.");
+    }
+    if (!credential[3].equals(SERVICE)) {
+      throw invalid("Credential should be scoped to correct service: '" + SERVICE + "'.");
+    }
+    if (!credential[4].equals(TERMINATOR)) {
+      throw invalid("Credential should be scoped with a valid terminator: '" + TERMINATOR + "'.");
+    }
+    return new Authorization(
+        credential[0],
+        credential[1],
+        credential[2],
+        List.of(signedHeaders.split(";", -1)),
+        signature);
+  }
+
+  /** A client that means another region's table must not be given this one's. */
+  void requireRegion(String served) {
+    if (!region.equals(served)) {
+      throw invalid("Credential should be scoped to a valid region: this proxy serves " + served);
+    }
+  }
+
+  String scope() {
+    return String.join("/", date, region, SERVICE, TERMINATOR);
+  }
+
+  static DynamoException incomplete(String message) {
+    return new DynamoException(ErrorType.INCOMPLETE_SIGNATURE, message);
+  }
+
+  static DynamoException invalid(String message) {
+    return new DynamoException(ErrorType.INVALID_SIGNATURE, message);
+  }
+
+  private static String required(Map<String, String> parameters, String name) {
+    String value = parameters.get(name);
+    if (value == null) {
+      throw incomplete("Authorization header requires '" + name + "' parameter.");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,135 @@
+package dev.flywheel.proxy.access;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.proxy.http.Headers;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Verifies one connection's signatures, with DynamoDB's errors. A client repeats its credential and
+ * list of headers all day, and its date for a second, so what follows from those is kept. Every
+ * request is still hashed and checked. Not thread-safe.
+ */
+public final class SignatureVerifier {
+  private static final Duration MAX_SKEW = Duration.ofMinutes(15);
+  private static final int SIGNATURE_LENGTH = 64;
+  private static final DateTimeFormatter AMZ_DATE =
+      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
+
+  /** Unsigned, these would let a captured request be sent elsewhere, later, or as another call. */
+  private static final List<String> MUST_SIGN = List.of("host", "x-amz-date", "x-amz-target");
+
+  /** What follows from an Authorization header that starts with the prefix. */
+  private record Known(String prefix, AccessKey key, String day, Signing signing) {}
+
+  private final Map<String, AccessKey> keys;
+  private final @Nullable String region;
+  private final InstantSource clock;
+  private @Nullable Known known;
+  private String lastDate = "";
+  private long lastDateMillis;
+
+  /** If a region is given, requests signed for another are refused. */
+  public SignatureVerifier(
+      Map<String, AccessKey> keys, @Nullable String region, InstantSource clock) {
+    this.keys = keys;
+    this.region = region;
+    this.clock = clock;
+  }
+
+  /**
+   * The key that signed this POST.
+   *
+   * @throws DynamoException if none did
+   */
+  public AccessKey verify(String uri, MultiMap headers, byte[] body) {
+    String header = headers.get(HttpHeaders.AUTHORIZATION);
+    if (header == null) {
+      throw new DynamoException(
+          ErrorType.MISSING_AUTHENTICATION_TOKEN, "Request is missing Authentication Token");
+    }
+    Known signer = known;
+    String signature;
+    if (signer != null
+        && header.length() == signer.prefix().length() + SIGNATURE_LENGTH
+        && header.startsWith(signer.prefix())) {
+      signature = header.substring(signer.prefix().length());
+    } else {
+      Authorization authorization = Authorization.parse(header);
+      signature = authorization.signature();
+      signer = learn(header, authorization);
+      known = header.endsWith("=" + signature) ? signer : null;
+    }
+    String date = checkDate(headers.get(Headers.AMZ_DATE), signer.day());
+    if (!signer.signing().matches(signature, uri, headers, date, body)) {
+      throw Authorization.invalid(
+          "The request signature we calculated does not match the signature you provided. Check"
+              + " your AWS Secret Access Key and signing method.");
+    }
+    return signer.key();
+  }
+
+  private Known learn(String header, Authorization authorization) {
+    for (String name : MUST_SIGN) {
+      if (!authorization.signedHeaders().contains(name)) {
+        throw Authorization.incomplete(
+            "'" + name + "' must be a 'SignedHeader' in the AWS Authorization.");
+      }
+    }
+    AccessKey key = keys.get(authorization.keyId());
+    if (key == null) {
+      throw new DynamoException(
+          ErrorType.UNRECOGNIZED_CLIENT, "The security token included in the request is invalid.");
+    }
+    if (region != null) {
+      authorization.requireRegion(region);
+    }
+    String prefix = header.substring(0, header.length() - authorization.signature().length());
+    return new Known(prefix, key, authorization.date(), new Signing(key.secret(), authorization));
+  }
+
+  private String checkDate(@Nullable String date, String day) {
+    if (date == null) {
+      throw Authorization.incomplete("Authorization header requires an 'X-Amz-Date' header.");
+    }
+    if (!date.equals(lastDate) || date.isEmpty()) {
+      try {
+        lastDateMillis = AMZ_DATE.parse(date, Instant::from).toEpochMilli();
+      } catch (DateTimeParseException | ArithmeticException malformed) {
+        throw Authorization.incomplete("Date must be in ISO-8601 'basic format'.");
+      }
+      lastDate = date;
+    }
+    if (day.length() != 8 || !date.startsWith(day)) {
+      throw Authorization.invalid(
+          "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from"
+              + " HTTP.");
+    }
+    long now = clock.millis();
+    if (Math.abs(now - lastDateMillis) > MAX_SKEW.toMillis()) {
+      throw skewed(date, Instant.ofEpochMilli(now), lastDateMillis < now);
+    }
+    return date;
+  }
+
+  /** The JavaScript SDK corrects its clock only if it finds this wording. */
+  private static DynamoException skewed(String date, Instant now, boolean old) {
+    String form =
+        old
+            ? "Signature expired: %s is now earlier than %s (%s - 15 min.)"
+            : "Signature not yet current: %s is still later than %s (%s + 15 min.)";
+    Instant limit = old ? now.minus(MAX_SKEW) : now.plus(MAX_SKEW);
+    return Authorization.invalid(
+        form.formatted(date, AMZ_DATE.format(limit), AMZ_DATE.format(now)));
+  }
+}

@@ -1,0 +1,23 @@
+package dev.flywheel.proxy.http;
+
+import dev.flywheel.protocol.Backend;
+import io.vertx.core.http.HttpServerRequest;
+
+/** Decides who may send requests, before any cache or backend sees them. */
+@FunctionalInterface
+public interface Gate {
+  /** A guard for one connection. It may remember what that connection's last request proved. */
+  Guard guard();
+
+  /** Checks one connection's requests, one at a time. */
+  @FunctionalInterface
+  interface Guard {
+    /**
+     * The backend that this request may use.
+     *
+     * @param body as it was sent, before any decompression
+     * @throws dev.flywheel.protocol.error.DynamoException if the request is refused
+     */
+    Backend admit(HttpServerRequest request, byte[] body);
+  }
+}
