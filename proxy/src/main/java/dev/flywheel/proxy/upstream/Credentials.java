@@ -1,0 +1,142 @@
+package dev.flywheel.proxy.upstream;
+
+import java.lang.System.Logger.Level;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
+import software.amazon.awssdk.auth.credentials.ContainerCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
+import software.amazon.awssdk.core.useragent.BusinessMetricFeatureId;
+import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
+import software.amazon.awssdk.utils.IoUtils;
+
+/**
+ * The proxy's own AWS credentials. Providers block on files and networks, so a thread of their own
+ * asks them every second, and requests take the latest answer. The providers cache and rotate.
+ */
+public final class Credentials implements AutoCloseable {
+  /** Local backends want a signature of the right shape, and do not check it. */
+  static final AwsCredentials PLACEHOLDER =
+      AwsBasicCredentials.builder()
+          .accessKeyId("flywheel")
+          .secretAccessKey("flywheel")
+          .providerName("placeholders, as none were found and a loopback upstream needs none")
+          .build();
+
+  private static final System.Logger LOG = System.getLogger(Credentials.class.getName());
+
+  private final AwsCredentialsProvider provider;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread daemon = new Thread(task, "flywheel-credentials");
+            daemon.setDaemon(true);
+            return daemon;
+          });
+  private volatile CompletableFuture<AwsCredentials> latest = new CompletableFuture<>();
+
+  // Owned by the thread.
+  private String logged = "";
+
+  public Credentials(AwsCredentialsProvider provider) {
+    this.provider = provider;
+    var unused = thread.scheduleWithFixedDelay(this::refresh, 0, 1, TimeUnit.SECONDS);
+  }
+
+  /** From the SDK's default chain; for loopback, from one that cannot reach instance metadata. */
+  public static Credentials forUpstream(Upstream upstream) {
+    return new Credentials(
+        upstream.isLoopback() ? loopbackChain() : DefaultCredentialsProvider.builder().build());
+  }
+
+  /** Pending only until the first answer. It fails while there are no credentials. */
+  CompletableFuture<AwsCredentials> latest() {
+    return latest;
+  }
+
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    IoUtils.closeIfCloseable(provider, null);
+  }
+
+  private static AwsCredentialsProvider loopbackChain() {
+    AwsCredentialsProviderChain.Builder chain =
+        AwsCredentialsProviderChain.builder()
+            .reuseLastProviderEnabled(false)
+            .addCredentialsProvider(SystemPropertyCredentialsProvider.create())
+            .addCredentialsProvider(EnvironmentVariableCredentialsProvider.create())
+            .addCredentialsProvider(WebIdentityTokenFileCredentialsProvider.create());
+    // A profile that assumes a role may take its source from instance metadata.
+    if (ProfileFile.defaultProfileFile()
+        .profile(ProfileFileSystemSetting.AWS_PROFILE.getStringValueOrThrow())
+        .filter(profile -> profile.property("aws_access_key_id").isPresent())
+        .filter(profile -> profile.property("role_arn").isEmpty())
+        .isPresent()) {
+      chain.addCredentialsProvider(ProfileCredentialsProvider.create());
+    }
+    return chain
+        .addCredentialsProvider(ContainerCredentialsProvider.builder().build())
+        .addCredentialsProvider(() -> PLACEHOLDER)
+        .build();
+  }
+
+  private void refresh() {
+    CompletableFuture<AwsCredentials> before = latest;
+    try {
+      AwsCredentials credentials = provider.resolveCredentials();
+      latest = CompletableFuture.completedFuture(credentials);
+      before.complete(credentials);
+      log(Level.INFO, "Upstream credentials: " + nameOf(credentials));
+    } catch (RuntimeException failure) {
+      if (!stillGood(before)) {
+        latest = CompletableFuture.failedFuture(failure);
+        before.completeExceptionally(failure);
+      }
+      // The SDK's message lists each provider with why it failed, and holds no secret.
+      log(Level.ERROR, "No AWS credentials for the upstream: " + failure.getMessage());
+    }
+  }
+
+  /** The SDK names a provider by a letter, which stands for a constant with a readable name. */
+  private static String nameOf(AwsCredentials credentials) {
+    String provider = credentials.providerName().orElse("an unnamed provider");
+    List<String> codes = List.of(provider.split(",", -1));
+    String names =
+        Arrays.stream(BusinessMetricFeatureId.values())
+            .filter(feature -> codes.contains(feature.value()))
+            .map(feature -> feature.name().replace("CREDENTIALS_", "").replace("HTTP", "CONTAINER"))
+            .collect(Collectors.joining(", "));
+    return names.isEmpty() ? provider : names.toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+
+  private static boolean stillGood(CompletableFuture<AwsCredentials> credentials) {
+    return credentials.isDone()
+        && !credentials.isCompletedExceptionally()
+        && credentials.join().expirationTime().map(Instant.now()::isBefore).orElse(true);
+  }
+
+  private void log(Level level, String message) {
+    String gist = level == Level.INFO ? message : level.name();
+    if (!Objects.equals(gist, logged)) {
+      logged = gist;
+      LOG.log(level, message);
+    }
+  }
+}
