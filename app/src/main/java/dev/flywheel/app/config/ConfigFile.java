@@ -1,0 +1,69 @@
+package dev.flywheel.app.config;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** The YAML file: the options by their names, and the sections that only a file can hold. */
+public final class ConfigFile {
+  public static final ConfigFile NONE = new ConfigFile(Map.of());
+  public static final String TABLES = "tables";
+  public static final String ACCESS_KEYS = "access-keys";
+
+  /** A command that reads the file's sections. */
+  public interface User {
+    void configure(ConfigFile file);
+  }
+
+  private final Map<String, Setting> settings;
+
+  private ConfigFile(Map<String, Setting> settings) {
+    this.settings = settings;
+  }
+
+  /** Reads a file, in which the options of every command are known, so that they can share it. */
+  static ConfigFile read(Path path, Collection<String> options) {
+    Node root;
+    LoaderOptions merging = new LoaderOptions();
+    merging.setMergeOnCompose(true);
+    try (Reader reader = new UnicodeReader(Files.newInputStream(path))) {
+      root = new Yaml(merging).compose(reader);
+    } catch (MarkedYAMLException e) {
+      // The exception's own message quotes the line, which may hold a secret.
+      int line = e.getProblemMark().getLine() + 1;
+      throw new UserError(path + ", line " + line + ": not valid YAML: " + e.getProblem());
+    } catch (YAMLException e) {
+      throw new UserError(path + " is not a YAML file in UTF-8: " + e.getMessage());
+    } catch (IOException e) {
+      throw new UserError(path + (Files.exists(path) ? " cannot be read" : " does not exist"));
+    }
+    Set<String> known = new HashSet<>(options);
+    known.add(TABLES);
+    known.add(ACCESS_KEYS);
+    return root == null
+        ? NONE
+        : new ConfigFile(new Setting(path.toString(), 1, "the file", root).section(known));
+  }
+
+  @Nullable Setting get(String name) {
+    return settings.get(name);
+  }
+
+  /** The entries of a section, such as each table's settings. */
+  public Collection<Setting> section(String name) {
+    Setting section = settings.get(name);
+    return section == null ? Set.of() : section.section(null).values();
+  }
+}

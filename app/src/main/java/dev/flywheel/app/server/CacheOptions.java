@@ -1,0 +1,110 @@
+package dev.flywheel.app.server;
+
+import dev.flywheel.app.config.ConfigFile;
+import dev.flywheel.app.config.Setting;
+import dev.flywheel.app.config.Units;
+import dev.flywheel.cache.settings.AuditSettings;
+import dev.flywheel.cache.settings.CacheSettings;
+import dev.flywheel.cache.settings.TableSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import picocli.CommandLine.Option;
+
+/** The cache's options, and each table's departures from them. */
+final class CacheOptions {
+  @Option(
+      names = "--cache-size",
+      paramLabel = "SIZE",
+      converter = Units.Size.class,
+      defaultValue = "256MB",
+      description = "The heap that cached items and queries may fill.")
+  long size;
+
+  @Option(
+      names = "--item-ttl",
+      paramLabel = "TIME",
+      defaultValue = "5m",
+      description = "How long an item is cached; 0 for not at all.")
+  Duration itemTtl = Duration.ZERO;
+
+  @Option(
+      names = "--query-ttl",
+      paramLabel = "TIME",
+      defaultValue = "5m",
+      description = "How long a page of a query or scan is cached; 0 for not at all.")
+  Duration queryTtl = Duration.ZERO;
+
+  @Option(
+      names = "--unsettled-ttl",
+      paramLabel = "TIME",
+      defaultValue = "1s",
+      description = "How long anything is cached while a write to it is in doubt.")
+  Duration unsettledTtl = Duration.ZERO;
+
+  @Option(names = "--cache-scans", description = "Cache Scan too.")
+  boolean cacheScans;
+
+  @Option(
+      names = "--shadow",
+      description = "Answer from the backend, and only measure what the cache would have done.")
+  boolean shadow;
+
+  @Option(
+      names = "--audit-interval",
+      paramLabel = "TIME",
+      defaultValue = "1s",
+      description = "The least time between two re-reads of a hit.")
+  Duration auditInterval = Duration.ZERO;
+
+  @Option(
+      names = "--audit-budget",
+      paramLabel = "SHARE",
+      converter = Units.Fraction.class,
+      defaultValue = "1%",
+      description = "The share of the read units saved that those may cost; 0 for no audit.")
+  double auditBudget;
+
+  private final Map<String, TableSettings> tables = new HashMap<>();
+
+  void configure(ConfigFile file) {
+    for (Setting table : file.section(ConfigFile.TABLES)) {
+      if (!table.name().matches("[\\w.-]+")) {
+        throw table.error("'" + table.name() + "' is not a table's name");
+      }
+      tables.put(table.name(), read(table));
+    }
+  }
+
+  CacheSettings settings(Duration deadline) {
+    AuditSettings audit = new AuditSettings(auditInterval, auditBudget);
+    return new CacheSettings(
+        size, defaults(), Map.copyOf(tables), unsettledTtl, deadline, audit, shadow);
+  }
+
+  private TableSettings defaults() {
+    return new TableSettings(itemTtl, queryTtl, cacheScans);
+  }
+
+  private TableSettings read(Setting table) {
+    if (!table.isSection()) {
+      return table.as(Units::flag) ? defaults() : TableSettings.OFF;
+    }
+    Map<String, Setting> own =
+        table.section(List.of("cache", "item-ttl", "query-ttl", "cache-scans"));
+    TableSettings settings =
+        new TableSettings(
+            value(own, "item-ttl", Units::duration, itemTtl),
+            value(own, "query-ttl", Units::duration, queryTtl),
+            value(own, "cache-scans", Units::flag, cacheScans));
+    return value(own, "cache", Units::flag, true) ? settings : TableSettings.OFF;
+  }
+
+  private static <T> T value(
+      Map<String, Setting> settings, String name, Function<String, T> reader, T otherwise) {
+    Setting setting = settings.get(name);
+    return setting == null ? otherwise : setting.as(reader);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.flywheel.app.server;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.ConsoleHandler;
+import java.util.logging.Formatter;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The command's log: one line for each event, on standard error. */
+public final class Logs extends ConsoleHandler {
+  private static final Logs HANDLER = new Logs();
+
+  private @Nullable List<LogRecord> held;
+
+  private Logs() {
+    setFormatter(new OneLine());
+  }
+
+  public static void toStandardError() {
+    LogManager.getLogManager().reset();
+    Logger.getLogger("").addHandler(HANDLER);
+  }
+
+  /** Keeps lines back while a server starts, so that its banner, or its one error, comes first. */
+  static void hold() {
+    synchronized (HANDLER) {
+      HANDLER.held = new ArrayList<>();
+    }
+  }
+
+  static void release() {
+    synchronized (HANDLER) {
+      List<LogRecord> records = HANDLER.held;
+      HANDLER.held = null;
+      if (records != null) {
+        records.forEach(HANDLER::publish);
+      }
+    }
+  }
+
+  @Override
+  public synchronized void publish(LogRecord record) {
+    boolean ours = String.valueOf(record.getLoggerName()).startsWith("dev.flywheel");
+    if (!ours && record.getLevel().intValue() < Level.WARNING.intValue()) {
+      return;
+    }
+    if (held != null) {
+      held.add(record);
+    } else {
+      super.publish(record);
+    }
+  }
+
+  private static final class OneLine extends Formatter {
+    @Override
+    public String format(LogRecord record) {
+      StringWriter line = new StringWriter();
+      PrintWriter out = new PrintWriter(line);
+      // No text in a message, whoever chose it, can pass for a line of its own.
+      String message = String.valueOf(formatMessage(record)).replaceAll("\\p{Cntrl}", " ");
+      out.println(
+          record.getInstant().truncatedTo(ChronoUnit.MILLIS)
+              + " "
+              + record.getLevel()
+              + " "
+              + message);
+      if (record.getThrown() != null) {
+        record.getThrown().printStackTrace(out);
+      }
+      return line.toString();
+    }
+  }
+}

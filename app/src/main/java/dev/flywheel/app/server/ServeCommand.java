@@ -1,0 +1,68 @@
+package dev.flywheel.app.server;
+
+import dev.flywheel.app.config.ConfigFile;
+import dev.flywheel.cache.CachingBackend;
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.follow.StreamFollower;
+import dev.flywheel.proxy.follow.Timeline;
+import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.upstream.Upstream;
+import dev.flywheel.store.Store;
+import io.vertx.core.Vertx;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** The caching proxy. */
+@Command(
+    name = "serve",
+    description = "Runs the caching proxy, on the bundled store unless --upstream is given.")
+public final class ServeCommand extends ServerCommand {
+  @Mixin final UpstreamOptions remote = new UpstreamOptions();
+  @Mixin final CacheOptions caching = new CacheOptions();
+
+  @Override
+  public void configure(ConfigFile file) {
+    super.configure(file);
+    caching.configure(file);
+  }
+
+  @Override
+  public long cacheSize() {
+    return caching.size;
+  }
+
+  @Override
+  Service open(Parts parts, Vertx vertx, Metrics metrics) {
+    Upstream upstream = remote.upstream(listen);
+    if (upstream == null) {
+      Store bundled = store.open(parts);
+      CachingBackend cache = cache(bundled, parts, metrics);
+      bundled.listen(cache.changes());
+      return service(cache, store.description(), null);
+    }
+    Backend backend = remote.connect(upstream, parts, vertx);
+    CachingBackend cache = cache(backend, parts, metrics);
+    Timeline timeline = Timeline.on(parts.thread("flywheel-streams"));
+    cache.listen(new StreamFollower(backend, cache.changes(), remote.followed(upstream), timeline));
+    String region = upstream.aws() ? upstream.region() : null;
+    return service(cache, "the upstream " + upstream.dynamodb(), region);
+  }
+
+  private CachingBackend cache(Backend backend, Parts parts, Metrics metrics) {
+    CachingBackend cache = new CachingBackend(backend, caching.settings(remote.timeout));
+    long period = CachingBackend.MAINTENANCE_PERIOD.toMillis();
+    var unused =
+        parts
+            .thread("flywheel-cache")
+            .scheduleWithFixedDelay(cache::maintain, period, period, TimeUnit.MILLISECONDS);
+    metrics.watch(cache.admin().stats());
+    return cache;
+  }
+
+  private Service service(CachingBackend cache, String backend, @Nullable String region) {
+    String role = caching.shadow ? "a shadow cache, which only measures, of " : "a cache of ";
+    return new Service(cache, role + backend, cache, region, remote.timeout.plusSeconds(5));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.flywheel.app.server;
+
+import java.net.URI;
+
+/** A running {@code serve} or {@code store}. */
+public final class Server implements AutoCloseable {
+  private final Parts parts;
+  private final URI endpoint;
+  private final URI adminEndpoint;
+  private final String banner;
+
+  Server(Parts parts, URI endpoint, URI adminEndpoint, String banner) {
+    this.parts = parts;
+    this.endpoint = endpoint;
+    this.adminEndpoint = adminEndpoint;
+    this.banner = banner;
+  }
+
+  public URI endpoint() {
+    return endpoint;
+  }
+
+  public URI adminEndpoint() {
+    return adminEndpoint;
+  }
+
+  /** What it serves and where. */
+  String banner() {
+    return banner;
+  }
+
+  /** Turns {@code /readyz} off, finishes the requests under way, and stops. */
+  @Override
+  public void close() {
+    parts.close();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.flywheel.app.server;
+
+import dev.flywheel.cache.CachingBackend;
+import dev.flywheel.protocol.Backend;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a command puts behind the HTTP server.
+ *
+ * @param description how the banner names it
+ * @param cache the backend again, if it is a cache
+ * @param region the only region that clients may sign for, if there is one
+ * @param longestRequest how long the requests under way may take to finish
+ */
+record Service(
+    Backend backend,
+    String description,
+    @Nullable CachingBackend cache,
+    @Nullable String region,
+    Duration longestRequest) {}

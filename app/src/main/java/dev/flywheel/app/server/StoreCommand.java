@@ -1,0 +1,38 @@
+package dev.flywheel.app.server;
+
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.http.SimulatedDistance;
+import dev.flywheel.proxy.metrics.Metrics;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The bundled store with no cache in front. */
+@Command(name = "store", description = "Runs the bundled store alone, for proxies to share.")
+public final class StoreCommand extends ServerCommand {
+  private static final Duration LONGEST_REQUEST = Duration.ofSeconds(15);
+
+  @Option(
+      names = "--latency",
+      paramLabel = "TIME",
+      defaultValue = "0",
+      description = "Simulated distance: the median delay of a reply, such as 3ms.")
+  Duration latency = Duration.ZERO;
+
+  @Override
+  long cacheSize() {
+    return 0;
+  }
+
+  @Override
+  Service open(Parts parts, Vertx vertx, Metrics metrics) {
+    Backend backend = store.open(parts);
+    String description = store.description() + ", uncached,";
+    if (!latency.isZero()) {
+      backend = new SimulatedDistance(backend, latency, parts.thread("flywheel-latency"));
+      description += " with a simulated latency of " + latency.toNanos() / 1e6 + " ms,";
+    }
+    return new Service(backend, description, null, null, LONGEST_REQUEST);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.flywheel.app.server;
+
+import dev.flywheel.app.config.UserError;
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.upstream.Credentials;
+import dev.flywheel.proxy.upstream.RemoteBackend;
+import dev.flywheel.proxy.upstream.Upstream;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A remote backend's options. */
+final class UpstreamOptions {
+  @Option(
+      names = "--upstream",
+      paramLabel = "URL|aws",
+      description = "Cache this endpoint, or DynamoDB itself, in place of the bundled store.")
+  @Nullable String address;
+
+  @Option(names = "--region", paramLabel = "REGION", description = "The upstream's AWS region.")
+  @Nullable String region;
+
+  @Option(
+      names = "--upstream-timeout",
+      paramLabel = "TIME",
+      defaultValue = "10s",
+      description = "How long a request waits for the upstream.")
+  Duration timeout = Duration.ZERO;
+
+  @Option(
+      names = "--upstream-max-waiting",
+      paramLabel = "N",
+      description = "How many requests may wait for it before more are throttled.")
+  int maxWaiting = 1024;
+
+  @Option(
+      names = "--follow-streams",
+      paramLabel = "all|none|TABLE",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      description = "Whose streams to read for outside writes. Default: none on AWS, else all.")
+  @Nullable List<String> follow;
+
+  /** Null for the bundled store. */
+  @Nullable Upstream upstream(ListenOptions listen) {
+    if (timeout.toMillis() < 1 || timeout.toHours() > 0) {
+      throw new UserError("--upstream-timeout must be at least 1ms, and under an hour");
+    }
+    if (address == null) {
+      if (region != null) {
+        throw new UserError(
+            "--region needs --upstream: without it the data is the bundled store's");
+      }
+      return null;
+    }
+    Upstream upstream;
+    try {
+      upstream = Upstream.parse(address, region, System.getenv("AWS_REGION"));
+    } catch (IllegalArgumentException e) {
+      throw new UserError(String.valueOf(e.getMessage()));
+    }
+    if (upstream.isLoopback()
+        && upstream.dynamodb().getPort() == listen.port
+        && isOurs(upstream, listen)) {
+      throw new UserError("--upstream is this proxy's own address: choose another --port");
+    }
+    return upstream;
+  }
+
+  Backend connect(Upstream upstream, Parts parts, Vertx vertx) {
+    if (maxWaiting < 1) {
+      throw new UserError("--upstream-max-waiting must be at least 1");
+    }
+    Credentials credentials = parts.add(Credentials.forUpstream(upstream));
+    RemoteBackend backend = new RemoteBackend(vertx, upstream, credentials, timeout, maxWaiting);
+    backend.probe();
+    return backend;
+  }
+
+  /** On AWS a shard's two reader slots are the owner's to give, so none is taken unasked. */
+  Predicate<String> followed(Upstream upstream) {
+    Set<String> tables =
+        follow == null ? Set.of(upstream.aws() ? "none" : "all") : Set.copyOf(follow);
+    if (tables.size() > 1 && (tables.contains("all") || tables.contains("none"))) {
+      throw new UserError("--follow-streams takes all, none, or the names of tables");
+    }
+    return table -> tables.contains("all") || (!tables.contains("none") && tables.contains(table));
+  }
+
+  private static boolean isOurs(Upstream upstream, ListenOptions listen) {
+    String host = upstream.dynamodb().getHost().replace("localhost", "127.0.0.1");
+    return Set.of("0.0.0.0", "::").contains(listen.host)
+        || listen.host.replace("localhost", "127.0.0.1").equals(host);
+  }
+}

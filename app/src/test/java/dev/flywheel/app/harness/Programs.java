@@ -1,0 +1,110 @@
+package dev.flywheel.app.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Finds and runs the outside programs that tests need. */
+public final class Programs {
+  /** The root of the checkout. */
+  public static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+
+  /** How a program ended, with both of its outputs. */
+  public record Result(int status, String output) {}
+
+  private Programs() {}
+
+  /** Skips the test if something is missing, or fails it when {@code CI=true}. */
+  public static void require(boolean present, String what) {
+    if ("true".equals(System.getenv("CI"))) {
+      assertThat(present).as(what + " is installed").isTrue();
+    }
+    assumeTrue(present, what + " is not installed");
+  }
+
+  /** A program's path. The system's own comes first, since its libraries are the system's. */
+  public static String find(String name) {
+    Optional<Path> found =
+        Stream.concat(
+                Stream.of("/usr/bin", "/usr/sbin"),
+                Arrays.stream(System.getenv("PATH").split(File.pathSeparator)))
+            .map(folder -> Path.of(folder, name))
+            .filter(Files::isExecutable)
+            .findFirst();
+    require(found.isPresent(), name);
+    return found.orElseThrow().toString();
+  }
+
+  /** Python, with boto3. */
+  public static String python() {
+    String python = find("python3");
+    require(
+        attempt(command(Map.of(), List.of(python, "-c", "import boto3"))).status() == 0, "boto3");
+    return python;
+  }
+
+  /** A command that sees dummy AWS credentials, and none of this machine's settings. */
+  public static ProcessBuilder command(Map<String, String> variables, List<String> words) {
+    ProcessBuilder command = new ProcessBuilder(words).redirectErrorStream(true);
+    Map<String, String> environment = command.environment();
+    environment.keySet().removeIf(name -> name.matches("(?i)(AWS|FLYWHEEL)_.*|.*_proxy"));
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    environment.put("AWS_ACCESS_KEY_ID", "dummy");
+    environment.put("AWS_SECRET_ACCESS_KEY", "dummy");
+    environment.put("AWS_REGION", "us-east-1");
+    environment.put("AWS_DEFAULT_REGION", "us-east-1");
+    environment.put("AWS_CONFIG_FILE", "/dev/null");
+    environment.put("AWS_SHARED_CREDENTIALS_FILE", "/dev/null");
+    environment.put("AWS_EC2_METADATA_DISABLED", "true");
+    environment.putAll(variables);
+    environment.values().removeIf(String::isEmpty);
+    return command;
+  }
+
+  /** Runs a command that must succeed, and returns its output. */
+  public static String run(ProcessBuilder command) {
+    Result result = attempt(command);
+    assertThat(result.status()).as("%s said:%n%s", command.command(), result.output()).isZero();
+    return result.output();
+  }
+
+  /** Runs a command, for two minutes at most. */
+  public static Result attempt(ProcessBuilder command) {
+    try {
+      Path output = Files.createTempFile("flywheel", ".log");
+      Process process = command.redirectOutput(output.toFile()).start();
+      try {
+        assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("%s ended", command.command()).isTrue();
+        return new Result(process.exitValue(), new String(Files.readAllBytes(output), UTF_8));
+      } finally {
+        process.destroyForcibly();
+        Files.delete(output);
+      }
+    } catch (IOException | InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** A loopback port that was free a moment ago. */
+  public static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
