@@ -1,0 +1,52 @@
+package dev.flywheel.benchmarks.micro;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.flywheel.benchmarks.client.Endpoint;
+import dev.flywheel.benchmarks.client.RequestEncoder;
+import dev.flywheel.protocol.Operation;
+import dev.flywheel.protocol.json.Json;
+import dev.flywheel.proxy.access.AccessKey;
+import dev.flywheel.proxy.access.SignatureVerifier;
+import io.vertx.core.MultiMap;
+import java.net.URI;
+import java.time.InstantSource;
+import java.util.Map;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+
+/** Verifying a GetItem that the SDK's signer signed. A wrong signature would throw. */
+public class SignatureBenchmark extends Micro {
+  private final Map<String, AccessKey> keys =
+      Map.of("id", new AccessKey("id", "secret", false, null));
+  private final byte[] body = Json.bytes(WarmCache.REQUESTS.onKey(WarmCache.key(1, 1)));
+  private final MultiMap headers = MultiMap.caseInsensitiveMultiMap();
+  private final SignatureVerifier connection = newVerifier();
+
+  @Setup
+  public void sign() {
+    Endpoint endpoint =
+        Endpoint.of(URI.create("http://127.0.0.1:8000"), Endpoint.DEFAULT_REGION, "id:secret");
+    new String(new RequestEncoder(endpoint).encode(Operation.GET_ITEM, body), ISO_8859_1)
+        .lines()
+        .skip(1)
+        .takeWhile(line -> !line.isEmpty())
+        .map(line -> line.split(": ", 2))
+        .forEach(header -> headers.add(header[0], header[1]));
+  }
+
+  @Benchmark
+  public AccessKey laterOnAConnection() {
+    return connection.verify("/", headers, body);
+  }
+
+  /** Also parses the Authorization header and derives the day's key. */
+  @Benchmark
+  public AccessKey firstOnAConnection() {
+    return newVerifier().verify("/", headers, body);
+  }
+
+  private SignatureVerifier newVerifier() {
+    return new SignatureVerifier(keys, null, InstantSource.system());
+  }
+}
