@@ -1,6 +1,9 @@
 package dev.flywheel.app;
 
 import dev.flywheel.app.config.Commands;
+import dev.flywheel.app.measure.BenchCommand;
+import dev.flywheel.app.measure.CheckCommand;
+import dev.flywheel.app.measure.DemoCommand;
 import dev.flywheel.app.server.Logs;
 import dev.flywheel.app.server.ServeCommand;
 import dev.flywheel.app.server.StoreCommand;
@@ -26,7 +29,14 @@ import picocli.CommandLine.ScopeType;
     usageHelpAutoWidth = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
-    subcommands = {ServeCommand.class, StoreCommand.class, HelpCommand.class})
+    subcommands = {
+      ServeCommand.class,
+      StoreCommand.class,
+      BenchCommand.class,
+      CheckCommand.class,
+      DemoCommand.class,
+      HelpCommand.class
+    })
 public final class Main {
   private Main() {}
 

@@ -1,8 +1,7 @@
 package dev.flywheel.benchmarks.client;
 
-import java.net.InetAddress;
+import dev.flywheel.proxy.access.Loopback;
 import java.net.URI;
-import java.net.UnknownHostException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -37,7 +36,7 @@ public record Endpoint(URI uri, String region, AwsCredentialsProvider credential
       return new Endpoint(uri, region, parseAccessKey(accessKey));
     }
     Endpoint dummy = new Endpoint(uri, region, DUMMY);
-    return dummy.isLoopback()
+    return Loopback.isHost(uri.getHost())
         ? dummy
         : new Endpoint(uri, region, DefaultCredentialsProvider.builder().build());
   }
@@ -55,14 +54,6 @@ public record Endpoint(URI uri, String region, AwsCredentialsProvider credential
       return uri.getPort();
     }
     return usesTls() ? 443 : 80;
-  }
-
-  private boolean isLoopback() {
-    try {
-      return InetAddress.getByName(uri.getHost()).isLoopbackAddress();
-    } catch (UnknownHostException e) {
-      throw new IllegalArgumentException("The host of " + uri + " is unknown", e);
-    }
   }
 
   private static AwsCredentialsProvider parseAccessKey(String accessKey) {

@@ -8,7 +8,11 @@ import java.io.IOException;
 /** Runs the same requests through a proxy and directly against its upstream. */
 public final class Bench {
   /** One way to the table: at the fixed rate, and then as fast as the connections go. */
-  record Route(Recording paced, Recording unpaced) {}
+  record Route(Recording paced, Recording unpaced) {
+    boolean hadErrors() {
+      return !paced.errors().isEmpty() || !unpaced.errors().isEmpty();
+    }
+  }
 
   /** The results for one proxy and its upstream. The title says what, if anything, is simulated. */
   public static final class Result {
@@ -23,6 +27,10 @@ public final class Bench {
       this.proxy = proxy;
       this.direct = direct;
     }
+
+    public boolean hadErrors() {
+      return proxy.hadErrors() || direct.hadErrors();
+    }
   }
 
   private Bench() {}
@@ -30,6 +38,7 @@ public final class Bench {
   /** Uses a scratch table, which is made, filled and removed through the direct endpoint. */
   public static Result run(String title, Endpoint proxy, Endpoint direct, BenchSettings settings)
       throws IOException {
+
     Workload workload = settings.workload();
     try (ScratchTable table = ScratchTable.create(direct, workload.features())) {
       table.awaitActive(proxy);

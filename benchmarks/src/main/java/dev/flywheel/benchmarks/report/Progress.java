@@ -47,7 +47,10 @@ public final class Progress implements AutoCloseable {
   @Override
   public void close() {
     clock.shutdownNow();
-    reach(1);
+    // Work that failed to begin is not shown as done.
+    if (bar.getCurrent() > 0) {
+      reach(1);
+    }
     bar.close();
   }
 }
