@@ -142,7 +142,7 @@ public final class Store implements Backend, AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are passed to the consumer.
   private void serve(Request request, Consumer<Reply> answer) {
-    Meter meter = new Meter(settings.enforceCapacity(), settings.clock().millis());
+    Meter meter = new Meter(settings.enforceCapacity(), settings.clock());
     Reply reply = run(request, meter);
     String table = tableOf(meter);
     Reply labelled = reply.labelled(CacheOutcome.BYPASS, table);

@@ -8,6 +8,7 @@ import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.Throughput;
 import dev.flywheel.store.partition.Access;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,15 +24,15 @@ public final class Meter {
   private static final int BURST_SECONDS = 300;
 
   private final boolean enforce;
-  private final long now;
+  private final InstantSource clock;
   private final Map<String, ConsumedCapacity> consumed = new LinkedHashMap<>();
   private final Set<String> tables = new HashSet<>();
 
   private boolean onlyRead;
 
-  public Meter(boolean enforce, long nowMillis) {
+  public Meter(boolean enforce, InstantSource clock) {
     this.enforce = enforce;
-    this.now = nowMillis;
+    this.clock = clock;
   }
 
   /** Finds a table, and notes that the request concerns it. */
@@ -78,8 +79,8 @@ public final class Meter {
       return;
     }
     IndexDefinition payer = payer(index);
-    boolean rangeAdmits = table.rangeAllowance(payer, slot).admits(access, now);
-    if (!rangeAdmits || !table.allowance(payer).admits(access, now)) {
+    boolean rangeAdmits = table.rangeAllowance(payer, slot).admits(access, clock);
+    if (!rangeAdmits || !table.allowance(payer).admits(access, clock)) {
       throw Throttling.error(access, table.definition(), payer, !rangeAdmits);
     }
   }
@@ -103,8 +104,8 @@ public final class Meter {
     if (enforce) {
       Throughput throughput = payer == null ? table.definition().throughput() : payer.throughput();
       int burst = throughput.onDemand() ? 1 : BURST_SECONDS;
-      table.allowance(payer).pay(access, units, throughput.limit(access), burst, now);
-      table.rangeAllowance(payer, slot).pay(access, units, access.partitionLimit(), 1, now);
+      table.allowance(payer).pay(access, units, throughput.limit(access), burst, clock);
+      table.rangeAllowance(payer, slot).pay(access, units, access.partitionLimit(), 1, clock);
     }
   }
 

@@ -9,7 +9,6 @@ import dev.flywheel.protocol.value.ValueJson;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.View;
 import dev.flywheel.store.read.Page;
-import dev.flywheel.store.read.PageOperations;
 import dev.flywheel.store.read.Source;
 import java.util.Base64;
 
@@ -31,12 +30,12 @@ final class SelectPages {
     if (request.nextToken() != null) {
       plan = plan.after(decode(request.nextToken()));
     }
-    boolean fetch = PageOperations.needsFetch(source, select.columns(), select.where());
+    boolean fetch = source.needsFetch(select.columns());
     Page page = new Page(source, view.rows(), select.where(), request.limit(), consistent, fetch);
     page.read(plan.ranges(), plan.forward(), meter);
     for (Item item : page.items()) {
-      Item row = select.columns().isEmpty() ? source.project(item) : select.project(item);
-      reply.withArrayProperty("Items").add(ValueJson.write(row));
+
+      reply.withArrayProperty("Items").add(ValueJson.write(select.project(item)));
     }
     byte[] stoppedAt = page.stoppedAt();
     if (stoppedAt != null) {

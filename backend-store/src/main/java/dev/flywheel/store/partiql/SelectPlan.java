@@ -40,6 +40,7 @@ record SelectPlan(List<KeyRange> ranges, boolean forward) {
       }
       return new SelectPlan(List.of(source.segment(0, 1)), true);
     }
+    source.requireFilterable(select.where());
     boolean forward = true;
     boolean partitionsOrdered = partitions.size() <= 1;
     for (Statement.Ordering ordering : select.orderBy()) {

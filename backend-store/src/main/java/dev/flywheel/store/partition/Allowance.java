@@ -1,5 +1,6 @@
 package dev.flywheel.store.partition;
 
+import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -15,13 +16,14 @@ public final class Allowance {
   private final AtomicLong readsEmptyAt = new AtomicLong(UNUSED);
   private final AtomicLong writesEmptyAt = new AtomicLong(UNUSED);
 
-  public boolean admits(Access access, long nowMillis) {
-    return emptyAt(access).get() < nowMillis * 1_000_000;
+  public boolean admits(Access access, InstantSource clock) {
+    // The clock is read second: against an earlier time, a later request's payment would be a debt.
+    return emptyAt(access).get() < clock.millis() * 1_000_000;
   }
 
   /** Pays units from a bucket that fills at a rate a second, and holds some seconds' worth. */
-  public void pay(Access access, double units, long rate, int burstSeconds, long nowMillis) {
-    long now = nowMillis * 1_000_000;
+  public void pay(Access access, double units, long rate, int burstSeconds, InstantSource clock) {
+    long now = clock.millis() * 1_000_000;
     long cost = (long) Math.ceil(units * SECOND / rate);
     emptyAt(access)
         .updateAndGet(

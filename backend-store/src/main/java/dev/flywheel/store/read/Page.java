@@ -36,7 +36,10 @@ public final class Page {
   private @Nullable Item last;
   private byte @Nullable [] stoppedAt;
 
-  /** With {@code fetch}, each entry of a local index is replaced by its whole item. */
+  /**
+   * With {@code fetch}, each entry of a local index that passes the filter is replaced by its whole
+   * item.
+   */
   public Page(
       Source source, Rows rows, Condition filter, int limit, boolean consistent, boolean fetch) {
     this.source = source;
@@ -89,18 +92,19 @@ public final class Page {
     }
   }
 
+  private Item fetchItem(Item entry) {
+    Item item = requireNonNull(rows.item(source.table().rowKey(entry)));
+    fetchedBytes += item.size();
+    fetchedUnits += CapacityUnits.read(item.size(), consistent);
+    return item;
+  }
+
   private boolean add(Item row) {
     scanned++;
     bytes += row.size();
     last = row;
-    Item item = row;
-    if (fetch) {
-      item = requireNonNull(rows.item(source.table().rowKey(row)));
-      fetchedBytes += item.size();
-      fetchedUnits += CapacityUnits.read(item.size(), consistent);
-    }
-    if (filter.test(item)) {
-      items.add(item);
+    if (filter.test(row)) {
+      items.add(fetch ? fetchItem(row) : row);
     }
     return scanned < limit && bytes + fetchedBytes < MAX_BYTES;
   }

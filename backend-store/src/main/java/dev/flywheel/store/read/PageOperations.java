@@ -3,7 +3,6 @@ package dev.flywheel.store.read;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.expression.KeyCondition;
 import dev.flywheel.protocol.expression.Projection;
@@ -45,6 +44,7 @@ public final class PageOperations {
                 + path.attribute());
       }
     }
+    source.requireFilterable(page.filter());
     KeyRange rest = start == null ? range : range.after(start, request.forward());
     return read(page, source, rest, request.forward(), view, meter);
   }
@@ -67,30 +67,11 @@ public final class PageOperations {
         meter);
   }
 
-  /**
-   * Whether a read must fetch items from the table, as only a local index can.
-   *
-   * @throws DynamoException if a global index lacks attributes that are to be returned
-   */
-  public static boolean needsFetch(Source source, List<DocumentPath> returned, Condition filter) {
-    IndexDefinition index = source.index();
-    List<String> missing = source.unprojected(returned);
-    if (index != null && index.global()) {
-      if (!missing.isEmpty()) {
-        throw DynamoException.invalidParameter(
-            "Global secondary index " + index.name() + " does not project " + missing);
-      }
-      return false;
-    }
-    return !missing.isEmpty() || !source.unprojected(filter.paths()).isEmpty();
-  }
-
   private static ObjectNode read(
       PageRequest request, Source source, KeyRange range, boolean forward, View view, Meter meter) {
     IndexDefinition index = source.index();
     Projection projection = request.projection();
-    boolean fetch =
-        needsFetch(source, projection == null ? List.of() : projection.paths(), request.filter());
+    boolean fetch = projection != null && source.needsFetch(projection.paths());
     if (index != null
         && request.select() == Select.ALL_ATTRIBUTES
         && index.projection() != IndexDefinition.ProjectionType.ALL) {
@@ -113,9 +94,9 @@ public final class PageOperations {
     ObjectNode reply = Json.object();
     if (request.select() != Select.COUNT) {
       ArrayNode items = reply.putArray("Items");
-      boolean narrow = fetch && request.select() == Select.ALL_PROJECTED_ATTRIBUTES;
+
       for (Item item : page.items()) {
-        items.add(ItemReader.render(narrow ? source.project(item) : item, projection));
+        items.add(ItemReader.render(item, projection));
       }
     }
     page.reportLastKey(reply.put("Count", page.items().size()).put("ScannedCount", page.scanned()));

@@ -1,6 +1,7 @@
 package dev.flywheel.store.read;
 
 import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.expression.KeyCondition;
 import dev.flywheel.protocol.expression.KeyTerm;
@@ -62,18 +63,38 @@ public record Source(String tableName, Table table, @Nullable IndexDefinition in
     return index == null ? table.key() : index.key();
   }
 
-  /** Those of the attributes that its rows do not hold. */
-  public List<String> unprojected(List<DocumentPath> paths) {
+  /**
+   * Whether returning these paths means fetching items from the table, as only a local index can.
+   *
+   * @throws DynamoException if a global index lacks any of them
+   */
+  public boolean needsFetch(List<DocumentPath> returned) {
+    List<String> missing = unprojected(returned);
+    if (index != null && index.global() && !missing.isEmpty()) {
+      throw DynamoException.invalidParameter(
+          "Global secondary index " + index.name() + " does not project " + missing);
+    }
+    return !missing.isEmpty();
+  }
+
+  /** A query's filter may read only what an index holds. To a scan's, the rest is missing. */
+  public void requireFilterable(Condition filter) {
+    List<String> missing = unprojected(filter.paths());
+    if (index != null && !missing.isEmpty()) {
+      throw DynamoException.invalidParameter(
+          "Secondary index "
+              + index.name()
+              + " does not project one or more filter attributes: "
+              + missing);
+    }
+  }
+
+  private List<String> unprojected(List<DocumentPath> paths) {
     return paths.stream()
         .map(DocumentPath::attribute)
         .filter(name -> index != null && !index.projects(table.key(), name))
         .distinct()
         .toList();
-  }
-
-  /** The attributes of an item that its rows hold. */
-  public Item project(Item item) {
-    return index == null ? item : index.project(table.key(), item);
   }
 
   /** The rows of one of so many equal ranges of hashes. */

@@ -25,6 +25,9 @@ public final class StreamDescriptions {
     long limit = request.number("Limit", 1, PAGE, PAGE);
     String start = request.text("ExclusiveStartStreamArn", 37, 1024);
     request.check();
+    if (start != null) {
+      requireStreamArn(start);
+    }
     List<StreamDefinition> streams =
         catalog.streams().tailMap(start == null ? "" : start, false).values().stream()
             .filter(
@@ -51,6 +54,9 @@ public final class StreamDescriptions {
     String start = request.text("ExclusiveStartShardId", 28, 65);
     Parameters filter = request.structure("ShardFilter");
     filter.oneOf("Type", "CHILD_SHARDS");
+    if (request.has("ShardFilter")) {
+      filter.require("Type");
+    }
     String parent = request.has("ShardFilter") ? filter.requiredText("ShardId", 28, 65) : null;
     request.check();
     StreamDefinition stream = find(catalog, arn);
@@ -81,9 +87,7 @@ public final class StreamDescriptions {
   }
 
   static StreamDefinition find(Catalog catalog, String arn) {
-    if (!TableNames.isArn(arn) || !arn.contains("/stream/")) {
-      throw DynamoException.validation("Invalid StreamArn");
-    }
+    requireStreamArn(arn);
     StreamDefinition stream = catalog.streams().get(arn);
     if (stream == null) {
       throw new DynamoException(
@@ -91,6 +95,12 @@ public final class StreamDescriptions {
           "Requested resource not found: Stream: " + arn + " not found");
     }
     return stream;
+  }
+
+  private static void requireStreamArn(String arn) {
+    if (!TableNames.isArn(arn) || !arn.contains("/stream/")) {
+      throw DynamoException.validation("Invalid StreamArn");
+    }
   }
 
   private static ObjectNode identify(ObjectNode json, StreamDefinition stream) {

@@ -29,6 +29,11 @@ record IndexRequest(
   static IndexRequest read(Parameters index, boolean global) {
     index.require("IndexName", "Projection");
     Parameters projection = index.structure("Projection");
+    List<String> nonKey = projection.texts("NonKeyAttributes", 1, 20);
+    projection.constrain(
+        "NonKeyAttributes",
+        nonKey.stream().allMatch(name -> !name.isEmpty() && name.length() <= 255),
+        "have names of length 1 to 255");
     return new IndexRequest(
         Objects.requireNonNullElse(index.name("IndexName"), ""),
         global,
@@ -36,7 +41,7 @@ record IndexRequest(
         projection.has("ProjectionType")
             ? projection.choice("ProjectionType", ProjectionType.ALL)
             : null,
-        projection.texts("NonKeyAttributes", 1, 20),
+        nonKey,
         global ? ThroughputRequest.read(index) : ThroughputRequest.NONE);
   }
 

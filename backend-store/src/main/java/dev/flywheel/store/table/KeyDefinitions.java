@@ -18,6 +18,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A request's {@code AttributeDefinitions}, which give key schemas their types. */
 final class KeyDefinitions {
@@ -28,7 +29,7 @@ final class KeyDefinitions {
 
   private final Map<String, AttributeType> types = new LinkedHashMap<>();
   private final Set<String> used = new HashSet<>();
-  private boolean repeats;
+  private @Nullable String repeated;
 
   /** Notes broken constraints in the request. */
   KeyDefinitions(Parameters request) {
@@ -36,9 +37,10 @@ final class KeyDefinitions {
       String name = definition.requiredText("AttributeName", 1, 255);
       definition.require("AttributeType");
       String type = definition.oneOf("AttributeType", "B", "N", "S");
-      repeats |=
-          types.put(name, type.matches("[BNS]") ? AttributeType.valueOf(type) : AttributeType.S)
-              != null;
+      if (types.put(name, type.matches("[BNS]") ? AttributeType.valueOf(type) : AttributeType.S)
+          != null) {
+        repeated = name;
+      }
     }
   }
 
@@ -71,8 +73,9 @@ final class KeyDefinitions {
   }
 
   KeySchema resolve(List<Element> elements, boolean globalIndex) {
-    if (repeats) {
-      throw DynamoException.validation("Cannot have two attributes with the same name");
+    if (repeated != null) {
+      throw DynamoException.invalidParameter(
+          "Duplicate AttributeName in AttributeDefinitions: " + repeated);
     }
     List<String> names = elements.stream().map(Element::name).toList();
     if (!types.keySet().containsAll(names)) {

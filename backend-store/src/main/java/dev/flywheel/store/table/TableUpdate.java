@@ -64,7 +64,7 @@ public final class TableUpdate {
 
   private void readIndexUpdates() {
     List<String> names = new ArrayList<>();
-    for (Parameters update : request.structures("GlobalSecondaryIndexUpdates", 0, 100)) {
+    for (Parameters update : request.structures("GlobalSecondaryIndexUpdates", 1, 100)) {
       List<String> kinds = Stream.of("Create", "Update", "Delete").filter(update::has).toList();
       if (kinds.size() != 1) {
         throw DynamoException.invalidParameter(

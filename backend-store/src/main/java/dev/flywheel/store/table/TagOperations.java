@@ -18,7 +18,7 @@ public final class TagOperations {
   private static final int MAX_TAGS = 50;
   private static final Pattern TEXT = Pattern.compile("[\\p{L}\\p{Z}\\p{N}_.:/=+\\-@]*+");
   private static final Pattern TABLE_ARN =
-      Pattern.compile("arn:[^:]++:dynamodb:[^:]*+:[^:]*+:table/.++");
+      Pattern.compile("arn:[^:]++:dynamodb:[^:]*+:[^:]*+:table/[^/]++");
 
   private TagOperations() {}
 

@@ -18,16 +18,19 @@ public final class Cancellation {
   private Cancellation() {}
 
   /**
-   * Applies a step to every action, even after one has failed.
+   * Applies a step to every action, even after one has failed, but to none after an invalid one.
    *
    * @throws DynamoException a cancellation with every action's reason, or any other error as it is
    */
   public static <A, R> List<R> each(List<A> actions, Function<A, R> step) {
     Cancellation cancellation = new Cancellation();
     List<R> results = new ArrayList<>();
+    boolean invalid = false;
     for (A action : actions) {
       try {
-        results.add(step.apply(action));
+        if (!invalid) {
+          results.add(step.apply(action));
+        }
         cancellation.reasons.addObject().put("Code", "None");
       } catch (DynamoException e) {
         if (e.type() == ErrorType.RESOURCE_NOT_FOUND) {
@@ -35,6 +38,7 @@ public final class Cancellation {
         }
         cancellation.reasons.add(reasonFor(e));
         cancellation.failed = true;
+        invalid = e.type() == ErrorType.VALIDATION;
       }
     }
     if (cancellation.failed) {

@@ -130,6 +130,8 @@ public sealed interface Condition {
 
   /** The subject equals one of the candidates. */
   record In(Operand subject, List<Operand> candidates) implements Condition {
+    public static final int MAX_CANDIDATES = 100;
+
     @Override
     public boolean test(Item item) {
       AttributeValue value = subject.evaluate(item);

@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 
 /** The grammar of conditions, filters and key conditions. */
 final class ConditionGrammar {
-  private static final int MAX_IN_OPERANDS = 100;
 
   private final ExpressionParser parser;
   private final Tokens tokens;
@@ -101,7 +100,7 @@ final class ConditionGrammar {
     tokens.expect("(");
     List<Operand> candidates = tokens.separated(",", this::operand);
     tokens.expect(")");
-    if (candidates.size() > MAX_IN_OPERANDS) {
+    if (candidates.size() > Condition.In.MAX_CANDIDATES) {
       parser.fault(
           Fault.OPERAND,
           "The IN operator is provided with too many operands; number of operands: "

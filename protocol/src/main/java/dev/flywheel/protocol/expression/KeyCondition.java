@@ -37,6 +37,9 @@ public record KeyCondition(Map<String, KeyTerm> terms) {
 
   /** Throws {@link DynamoException} if the condition does not fit the key. */
   public Selection select(KeySchema key) {
+    if (key.partition().size() > 1 || key.sort().size() > 1) {
+      checkMultiAttribute(key);
+    }
     List<Scalar> partition = new ArrayList<>();
     for (KeyAttribute attribute : key.partition()) {
       KeyTerm term = termFor(attribute, KeySchema.MAX_PARTITION_KEY_SIZE);
@@ -53,13 +56,28 @@ public record KeyCondition(Map<String, KeyTerm> terms) {
     }
     List<KeyTerm> sort = new ArrayList<>();
     for (KeyAttribute attribute : key.sort().subList(0, sortTerms)) {
-      KeyTerm term = termFor(attribute, KeySchema.MAX_SORT_KEY_SIZE);
-      sort.add(term);
-      if (term.operator() != KeyTerm.Operator.EQ && sort.size() < sortTerms) {
-        throw unsupported();
-      }
+      sort.add(termFor(attribute, KeySchema.MAX_SORT_KEY_SIZE));
     }
     return new Selection(partition, sort);
+  }
+
+  private void checkMultiAttribute(KeySchema key) {
+    if (!key.partition().stream().allMatch(this::isFixed)) {
+      throw DynamoException.validation(
+          "Query key condition not supported: every HASH key attribute needs an equality condition");
+    }
+    if (key.sort().stream()
+        .dropWhile(this::isFixed)
+        .skip(1)
+        .anyMatch(later -> terms.containsKey(later.name()))) {
+      throw DynamoException.validation(
+          "Query key condition not supported: a condition on a RANGE key attribute needs equality conditions on all those before it");
+    }
+  }
+
+  private boolean isFixed(KeyAttribute attribute) {
+    KeyTerm term = terms.get(attribute.name());
+    return term != null && term.operator() == KeyTerm.Operator.EQ;
   }
 
   private KeyTerm termFor(KeyAttribute attribute, int maxSize) {

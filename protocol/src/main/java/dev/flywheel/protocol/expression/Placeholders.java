@@ -2,9 +2,9 @@ package dev.flywheel.protocol.expression;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.value.AttributeType;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.Item;
+import dev.flywheel.protocol.value.ItemLimits;
 import dev.flywheel.protocol.value.Utf8;
 import dev.flywheel.protocol.value.ValueJson;
 import java.util.HashSet;
@@ -70,10 +70,7 @@ public final class Placeholders {
     if (!json.isTextual()) {
       throw DynamoException.unexpectedValue("a string");
     }
-    if (json.textValue().isEmpty()) {
-      throw DynamoException.validation("Empty attribute name");
-    }
-    return ValueJson.readScalar(AttributeType.S, json.textValue()).text();
+    return ItemLimits.checkName(json.textValue());
   }
 
   private static <T> void read(

@@ -30,9 +30,7 @@ public final class Update {
 
   /** Whether it creates an absent item: one that only takes away does not. */
   public boolean creates() {
-    return actions.isEmpty()
-        || actions.stream()
-            .anyMatch(a -> a instanceof UpdateAction.Assign || a instanceof UpdateAction.Add);
+    return actions.isEmpty() || actions.stream().anyMatch(UpdateAction::creates);
   }
 
   /** The item after the update. Throws {@link DynamoException} if the update does not fit it. */

@@ -1,5 +1,7 @@
 package dev.flywheel.protocol.expression;
 
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.value.AttributeType;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.AttributeValue.L;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
@@ -15,6 +17,11 @@ public sealed interface UpdateAction {
 
   /** The path's new value, or null to remove it. Operands always read the item as it was. */
   @Nullable AttributeValue apply(@Nullable AttributeValue current, Item old);
+
+  /** Whether it gives a missing attribute a value. */
+  default boolean creates() {
+    return this instanceof Assign || this instanceof Add;
+  }
 
   /** SET. */
   record Assign(DocumentPath path, Operand value) implements UpdateAction {
@@ -64,6 +71,27 @@ public sealed interface UpdateAction {
       Set<Scalar> members = new LinkedHashSet<>(set.members());
       members.removeAll(membersFor(set, value));
       return members.isEmpty() ? null : new ScalarSet(set.type(), members);
+    }
+  }
+
+  /** An ADD or a DELETE of {@code AttributeUpdates}, which has its own words for a wrong type. */
+  record Legacy(UpdateAction action, AttributeType type) implements UpdateAction {
+    @Override
+    public DocumentPath path() {
+      return action.path();
+    }
+
+    @Override
+    public boolean creates() {
+      return action.creates();
+    }
+
+    @Override
+    public @Nullable AttributeValue apply(@Nullable AttributeValue current, Item old) {
+      if (current != null && current.type() != type) {
+        throw DynamoException.invalidParameter("Type mismatch for attribute to update");
+      }
+      return action.apply(current, old);
     }
   }
 

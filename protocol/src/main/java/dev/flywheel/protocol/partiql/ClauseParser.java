@@ -85,7 +85,12 @@ final class ClauseParser {
       tokens.expect("AND");
       condition = new Condition.Between(subject, low, operand());
     } else if (tokens.accept("IN")) {
-      condition = new Condition.In(subject, candidates());
+      List<Operand> candidates = candidates();
+      if (candidates.size() > Condition.In.MAX_CANDIDATES) {
+        throw DynamoException.validation(
+            "Too many operands for the IN operator: " + candidates.size());
+      }
+      condition = new Condition.In(subject, candidates);
     } else {
       Comparison comparison = Comparison.ofSymbol(tokens.peek().replace("!=", "<>"));
       if (comparison == null || negated) {

@@ -22,6 +22,9 @@ final class LegacyConditions {
   private static final String OPERATOR = "ComparisonOperator";
   private static final String VALUES = "AttributeValueList";
 
+  /** More than an expression has room for. It bounds the time that a filter takes for each item. */
+  private static final int MAX_OPERANDS = 4096;
+
   private enum Operator {
     IN,
     NULL,
@@ -81,7 +84,12 @@ final class LegacyConditions {
       throw DynamoException.invalidParameter(
           "ConditionalOperator cannot be used without Filter or Expected");
     }
-    return any ? Condition.anyOf(parts) : Condition.allOf(parts);
+    Condition joined = any ? Condition.anyOf(parts) : Condition.allOf(parts);
+    if (joined.operands().size() > MAX_OPERANDS) {
+      throw DynamoException.invalidParameter(
+          "The conditions have more than " + MAX_OPERANDS + " attributes and values");
+    }
+    return joined;
   }
 
   private static Condition expectation(DocumentPath path, Parameters part) {

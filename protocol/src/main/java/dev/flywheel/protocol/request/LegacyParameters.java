@@ -6,11 +6,11 @@ import dev.flywheel.protocol.expression.Operand;
 import dev.flywheel.protocol.expression.Projection;
 import dev.flywheel.protocol.expression.Update;
 import dev.flywheel.protocol.expression.UpdateAction;
-import dev.flywheel.protocol.value.AttributeType;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.AttributeValue.L;
 import dev.flywheel.protocol.value.AttributeValue.N;
 import dev.flywheel.protocol.value.AttributeValue.ScalarSet;
+import dev.flywheel.protocol.value.ItemLimits;
 import dev.flywheel.protocol.value.ValueJson;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -46,10 +46,7 @@ final class LegacyParameters {
 
   /** Legacy parameters name only top-level attributes, so a dot is part of the name. */
   static DocumentPath path(String name) {
-    if (name.isEmpty()) {
-      throw DynamoException.invalidParameter("Empty attribute name");
-    }
-    return DocumentPath.of(ValueJson.readScalar(AttributeType.S, name).text());
+    return DocumentPath.of(ItemLimits.checkName(name));
   }
 
   private static UpdateAction action(DocumentPath path, Parameters update) {
@@ -71,12 +68,12 @@ final class LegacyParameters {
         throw DynamoException.invalidParameter(
             "DELETE action with value is not supported for the type " + value.type());
       }
-      return new UpdateAction.Delete(path, value);
+      return new UpdateAction.Legacy(new UpdateAction.Delete(path, value), value.type());
     }
     if (!(value instanceof ScalarSet || value instanceof N || value instanceof L)) {
       throw DynamoException.invalidParameter(
           "ADD action is not supported for the type " + value.type());
     }
-    return new UpdateAction.Add(path, value);
+    return new UpdateAction.Legacy(new UpdateAction.Add(path, value), value.type());
   }
 }

@@ -31,6 +31,18 @@ public final class ItemLimits {
     checkEntries(item.attributes(), 1);
   }
 
+  /** Checks the name of an attribute or of a map's entry. */
+  public static String checkName(String name) {
+    if (name.isEmpty()) {
+      throw DynamoException.invalidParameter("Empty attribute name");
+    }
+    if (Utf8.length(name) > MAX_NAME_SIZE) {
+      throw DynamoException.invalidParameter(
+          "Attribute name is too large, must be less than 65536 bytes");
+    }
+    return ValueJson.encodable(name);
+  }
+
   public static void checkDepth(int depth) {
     if (depth > MAX_DEPTH) {
       throw DynamoException.validation("Nesting Levels have exceeded supported limits");
@@ -65,13 +77,7 @@ public final class ItemLimits {
   private static void checkEntries(Map<String, AttributeValue> entries, int depth) {
     entries.forEach(
         (name, value) -> {
-          if (name.isEmpty()) {
-            throw DynamoException.invalidParameter("Empty attribute name");
-          }
-          if (Utf8.length(name) > MAX_NAME_SIZE) {
-            throw DynamoException.invalidParameter(
-                "Attribute name is too large, must be less than 65536 bytes");
-          }
+          checkName(name);
           checkValue(value, depth);
         });
   }

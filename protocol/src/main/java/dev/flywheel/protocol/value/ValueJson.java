@@ -166,7 +166,7 @@ public final class ValueJson {
     }
   }
 
-  private static String encodable(String text) {
+  static String encodable(String text) {
     if (!Utf8.canEncode(text)) {
       throw DynamoException.invalidParameter("A string contains an unpaired surrogate");
     }
