@@ -54,9 +54,6 @@ public final class ApiServer {
   private Future<?> listen(Context context) {
     HttpServerOptions options =
         new HttpServerOptions()
-            .setHost(listener.host())
-            // A negative port is a free one that the event loops share.
-            .setPort(listener.port() == 0 ? -1 : listener.port())
             .setAcceptBacklog(4096)
             .setMaxHeaderSize(16 * 1024)
             .setMaxChunkSize(64 * 1024)
@@ -76,7 +73,7 @@ public final class ApiServer {
         .connectionHandler(connections::open)
         .requestHandler(connections::handle)
         .exceptionHandler(brokenHandshake -> {})
-        .listen()
+        .listen(listener.address())
         .onSuccess(servers::add);
   }
 }
