@@ -69,16 +69,28 @@ final class FollowedStream {
     complainedAt = startedAt - COMPLAIN.toNanos();
   }
 
-  void start() {
+  /** Starts where another proxy stopped, or else at the stream's end, which kills the table. */
+  void start(@Nullable Position from) {
+    if (from != null) {
+      listed = true;
+      known.addAll(from.known());
+      from.reading()
+          .forEach(
+              (id, place) -> {
+                ShardReader reader = new ShardReader(this, id, startedAt);
+                readers.put(id, reader);
+                reader.resume(place);
+              });
+    }
     listAfter(Duration.ZERO);
   }
 
-  void stop() {
+  /** Stops, and says where, unless a kill is still owed for records that were skipped. */
+  @Nullable Position stop() {
     stopped = true;
-  }
-
-  boolean is(String streamArn) {
-    return arn.equals(streamArn);
+    Map<String, Position.Shard> reading = new HashMap<>();
+    readers.forEach((id, reader) -> reading.put(id, reader.place()));
+    return listed && gaps == 0 ? new Position(Set.copyOf(known), reading) : null;
   }
 
   /** May be called from any thread. */

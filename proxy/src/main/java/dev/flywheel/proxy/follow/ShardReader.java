@@ -23,6 +23,8 @@ final class ShardReader {
   private final Backoff backoff = new Backoff();
 
   private @Nullable String lastSequenceNumber;
+  private @Nullable String nextIterator;
+  private boolean inherited;
   private boolean fromLatest;
   private boolean inGap;
   private volatile long currentAt;
@@ -39,12 +41,31 @@ final class ShardReader {
     seek();
   }
 
+  /** Goes on from where another proxy's reader stopped. */
+  void resume(Position.Shard place) {
+    lastSequenceNumber = place.sequenceNumber();
+    fromLatest = place.fromLatest();
+    if (place.iterator() == null) {
+      seek();
+    } else {
+      inherited = true;
+      next(place.iterator(), Duration.ZERO);
+    }
+  }
+
+  Position.Shard place() {
+    // Until its first record, only the iterator tells where a reader that began at the end is.
+    boolean byIterator = fromLatest && lastSequenceNumber == null;
+    return new Position.Shard(lastSequenceNumber, byIterator ? nextIterator : null, fromLatest);
+  }
+
   /** When the shard was last read to its end, as far as can be told. */
   long currentAt() {
     return currentAt;
   }
 
   private void seek() {
+    nextIterator = null;
     ObjectNode parameters = Json.object().put("ShardId", shardId);
     if (lastSequenceNumber != null) {
       parameters.put("ShardIteratorType", "AFTER_SEQUENCE_NUMBER");
@@ -75,10 +96,13 @@ final class ShardReader {
         Operation.GET_RECORDS,
         Json.object().put("ShardIterator", iterator),
         reply -> {
+          // Another proxy's iterator may be of no use under our credentials.
+          Runnable again = inherited ? this::seek : () -> poll(iterator);
+          inherited = false;
           if (reply.isOk()) {
             read(reply, askedAt);
           } else {
-            recover(reply, () -> poll(iterator));
+            recover(reply, again);
           }
         });
   }
@@ -99,6 +123,7 @@ final class ShardReader {
 
   /** Only a missing iterator proves a shard drained: an empty page does not. */
   private void next(@Nullable String iterator, Duration pause) {
+    nextIterator = iterator;
     if (iterator == null) {
       stream.drained(shardId, currentAt);
     } else {
@@ -113,6 +138,7 @@ final class ShardReader {
       stream.drained(shardId, currentAt);
     } else if (reply.is(ErrorType.TRIMMED_DATA_ACCESS)) {
       lastSequenceNumber = null;
+      nextIterator = null;
       fromLatest = true;
       stream.later(backoff.next(), this::seek);
     } else if (reply.is(ErrorType.EXPIRED_ITERATOR) || reply.is(ErrorType.VALIDATION)) {

@@ -7,7 +7,9 @@ import dev.flywheel.protocol.table.TableSchema;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,10 @@ public final class StreamFollower implements TableListener {
   /** Whether a table's outside writes are followed, and if not, why. */
   public enum State {
     FOLLOWED,
+    /** Another member of the fleet holds the lease, and publishes what it reads. */
+    FOLLOWED_BY_PEER,
+    /** No member that can be heard holds the lease, and this one has not got it yet. */
+    AWAITING_LEASE,
     NO_STREAM,
     NOT_SELECTED
   }
@@ -26,26 +32,37 @@ public final class StreamFollower implements TableListener {
   /**
    * One table's state.
    *
-   * @param lag how long ago its stream was last read to the end; zero unless it is followed
+   * @param lag how long ago its stream was last read to the end; zero unless we follow it
    */
   public record Status(State state, Duration lag) {}
-
-  private record Table(State state, @Nullable FollowedStream stream) {}
 
   private final Backend backend;
   private final ChangeListener changes;
   private final Predicate<String> selected;
   private final Timeline timeline;
+  private final Leases leases;
 
   // Changed only on the timeline.
   private final Map<String, Table> tables = new ConcurrentHashMap<>();
+  private boolean stopped;
 
   public StreamFollower(
       Backend backend, ChangeListener changes, Predicate<String> selected, Timeline timeline) {
+    this(backend, changes, selected, timeline, Leases.ALONE);
+  }
+
+  /** One that reads a stream only while it holds its lease. */
+  public StreamFollower(
+      Backend backend,
+      ChangeListener changes,
+      Predicate<String> selected,
+      Timeline timeline,
+      Leases leases) {
     this.backend = backend;
     this.changes = changes;
     this.selected = selected;
     this.timeline = timeline;
+    this.leases = leases;
   }
 
   @Override
@@ -55,7 +72,17 @@ public final class StreamFollower implements TableListener {
 
   @Override
   public void tableGone(String tableName) {
-    timeline.execute(() -> stop(tables.remove(tableName)));
+    timeline.execute(() -> release(tables.remove(tableName)));
+  }
+
+  /** Stops for good, and hands every lease on. */
+  public CompletableFuture<Void> stop() {
+    return CompletableFuture.runAsync(
+        () -> {
+          stopped = true;
+          tables.keySet().forEach(name -> release(tables.remove(name)));
+        },
+        timeline);
   }
 
   /** Each table in use, by name. */
@@ -63,51 +90,113 @@ public final class StreamFollower implements TableListener {
     Map<String, Status> status = new TreeMap<>();
     tables.forEach(
         (name, table) -> {
-          Duration lag = table.stream() == null ? Duration.ZERO : table.stream().lag();
-          status.put(name, new Status(table.state(), lag));
+          FollowedStream stream = table.stream;
+          status.put(name, new Status(table.state, stream == null ? Duration.ZERO : stream.lag()));
         });
     return status;
   }
 
   private void update(TableSchema schema) {
     String name = schema.name();
+    String arn = schema.stream() == null ? null : schema.stream().arn();
     Table before = tables.get(name);
-    TableSchema.Stream stream = schema.stream();
-    Table after;
-    if (stream == null) {
-      after = new Table(State.NO_STREAM, null);
-    } else if (!selected.test(name)) {
-      after = new Table(State.NOT_SELECTED, null);
-    } else if (before != null && before.stream() != null && before.stream().is(stream.arn())) {
+    if (stopped || (before != null && Objects.equals(before.arn, arn))) {
       return;
-    } else {
-      FollowedStream followed = new FollowedStream(name, stream.arn(), backend, changes, timeline);
-      after = new Table(State.FOLLOWED, followed);
-      followed.start();
     }
-    stop(tables.put(name, after));
-    if (before == null || before.state() != after.state()) {
-      LOG.log(Level.INFO, "Table {0}: {1}", name, advice(after.state(), selected.test(name)));
-    }
-  }
-
-  private static void stop(@Nullable Table table) {
-    if (table != null && table.stream() != null) {
-      table.stream().stop();
+    release(before);
+    Table table = new Table(name, arn, before == null ? null : before.logged);
+    tables.put(name, table);
+    table.enter(table.state);
+    if (arn != null) {
+      leases.watch(arn, selected.test(name), table);
     }
   }
 
-  private static String advice(State state, boolean selected) {
+  private void release(@Nullable Table table) {
+    if (table != null && table.arn != null) {
+      Position position = table.stopReading();
+      leases.release(table.arn, position == null ? null : position.text());
+    }
+  }
+
+  private static @Nullable String advice(State state, boolean selected) {
     String late =
         "outside writes are not followed, and show only when entries expire. To follow them, ";
     return switch (state) {
       case FOLLOWED ->
           "outside writes are followed through its stream. To stop, leave it out of --follow-streams.";
+      case FOLLOWED_BY_PEER -> "outside writes are followed by another member of the fleet.";
+      case AWAITING_LEASE -> null; // It is brief, or else the fleet has logged why.
       case NOT_SELECTED -> late + "name it in --follow-streams.";
       case NO_STREAM ->
           late
               + "enable its stream (NEW_AND_OLD_IMAGES is best)"
               + (selected ? "." : " and name it in --follow-streams.");
     };
+  }
+
+  /** A table with one stream, or with none. */
+  private final class Table implements Leases.Listener {
+    final String name;
+    final @Nullable String arn;
+    volatile State state;
+    volatile @Nullable FollowedStream stream;
+    @Nullable State logged;
+
+    Table(String name, @Nullable String arn, @Nullable State logged) {
+      this.name = name;
+      this.arn = arn;
+      this.logged = logged;
+      state = arn == null ? State.NO_STREAM : unfollowed();
+    }
+
+    @Override
+    public void granted(@Nullable String position) {
+      ifCurrent(
+          () -> {
+            FollowedStream followed =
+                new FollowedStream(name, Objects.requireNonNull(arn), backend, changes, timeline);
+            followed.start(position == null ? null : Position.parse(position));
+            stream = followed;
+            enter(State.FOLLOWED);
+          });
+    }
+
+    @Override
+    public void withheld(boolean peerFollows) {
+      ifCurrent(
+          () -> {
+            stopReading();
+            enter(peerFollows ? State.FOLLOWED_BY_PEER : unfollowed());
+          });
+    }
+
+    @Nullable Position stopReading() {
+      FollowedStream followed = stream;
+      stream = null;
+      return followed == null ? null : followed.stop();
+    }
+
+    void enter(State next) {
+      state = next;
+      String advice = advice(next, selected.test(name));
+      if (advice != null && next != logged) {
+        logged = next;
+        LOG.log(Level.INFO, "Table {0}: {1}", name, advice);
+      }
+    }
+
+    private State unfollowed() {
+      return selected.test(name) ? State.AWAITING_LEASE : State.NOT_SELECTED;
+    }
+
+    private void ifCurrent(Runnable task) {
+      timeline.execute(
+          () -> {
+            if (tables.get(name) == this) {
+              task.run();
+            }
+          });
+    }
   }
 }

@@ -1,0 +1,35 @@
+package dev.flywheel.proxy.follow;
+
+import org.jspecify.annotations.Nullable;
+
+/** Decides which proxy follows a stream, since a shard allows few readers. No call may block. */
+public interface Leases {
+  /** For a proxy without a fleet, which follows all that it is willing to. */
+  Leases ALONE =
+      new Leases() {
+        @Override
+        public void watch(String streamArn, boolean willing, Listener listener) {
+          if (willing) {
+            listener.granted(null);
+          }
+        }
+
+        @Override
+        public void release(String streamArn, @Nullable String position) {}
+      };
+
+  /** Hears who follows one stream, on any thread. */
+  interface Listener {
+    /** We do, from where the last holder stopped if that is known. */
+    void granted(@Nullable String position);
+
+    /** We do not: another member does, or nobody. */
+    void withheld(boolean peerFollows);
+  }
+
+  /** Reports on a stream until it is released, and takes its lease when we can, if willing. */
+  void watch(String streamArn, boolean willing, Listener listener);
+
+  /** Gives up a stream, with a position that spares the next holder a gap. */
+  void release(String streamArn, @Nullable String position);
+}

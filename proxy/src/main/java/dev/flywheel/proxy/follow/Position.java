@@ -1,0 +1,60 @@
+package dev.flywheel.proxy.follow;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.json.Json;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a stream has been read, for another proxy to go on from.
+ *
+ * @param known the shards that have been found; any other is read from its beginning
+ * @param reading those of them that are not drained
+ */
+record Position(Set<String> known, Map<String, Shard> reading) {
+  /** A reader's place. With neither a number nor an iterator, it has yet to begin. */
+  record Shard(@Nullable String sequenceNumber, @Nullable String iterator, boolean fromLatest) {}
+
+  String text() {
+    ObjectNode json = Json.object();
+    known.forEach(json::putNull);
+    reading.forEach(
+        (id, shard) ->
+            json.putObject(id)
+                .put("after", shard.sequenceNumber())
+                .put("iterator", shard.iterator())
+                .put("fromLatest", shard.fromLatest()));
+    return json.toString();
+  }
+
+  /** Null if it cannot be read. */
+  static @Nullable Position parse(String text) {
+    Position position = new Position(new HashSet<>(), new HashMap<>());
+    try {
+      for (Map.Entry<String, JsonNode> shard :
+          Json.parseObject(text.getBytes(UTF_8)).properties()) {
+        position.known().add(shard.getKey());
+        if (shard.getValue().isObject()) {
+          position.reading().put(shard.getKey(), shard(shard.getValue()));
+        }
+      }
+    } catch (DynamoException unreadable) {
+      return null;
+    }
+    return position.known().isEmpty() ? null : position;
+  }
+
+  private static Shard shard(JsonNode json) {
+    return new Shard(
+        json.path("after").textValue(),
+        json.path("iterator").textValue(),
+        json.path("fromLatest").asBoolean());
+  }
+}
