@@ -1,0 +1,141 @@
+package dev.flywheel.proxy.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flywheel.cache.scope.Notice;
+import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.scope.Token;
+import dev.flywheel.protocol.Reply;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** A fleet in which nothing fails: writes, joins, exits and switches. */
+class AgreementTest extends FleetTestBase {
+  @Test
+  void aWriteKillsItsScopeElsewhereAndNoOther() {
+    Token written = b.cache(ORDER);
+    Token spared = b.cache(OTHER_ORDER);
+    write(a, ORDER);
+    assertThat(written.isLive()).isFalse();
+    time.pass(60_000);
+    assertThat(spared.isLive()).isTrue();
+    assertThat(b.doubts(ORDER)).isFalse();
+    assertThat(b.fleet.stats().present()).isEqualTo(3);
+  }
+
+  @Test
+  void onlyTheFirstWriteToATableWaits() {
+    CompletableFuture<?> first = a.write(ORDER);
+    time.pass(0);
+    assertThat(first).isNotDone();
+    time.pass(1);
+    assertThat(first).isDone();
+    assertThat(a.write(OTHER_ORDER)).isDone();
+  }
+
+  @Test
+  void aBurstTravelsInOneMessageWithoutRepeats() {
+    time.published.clear();
+    for (int i = 0; i < 1000; i++) {
+      a.scopes.kill(Member.item("orders", i % 100));
+    }
+    time.pass(5);
+    assertThat(time.published)
+        .filteredOn(message -> !message.notices().isEmpty())
+        .singleElement()
+        .satisfies(message -> assertThat(message.notices()).hasSize(100));
+  }
+
+  @Test
+  void aRollingDeployKillsNothing() {
+    write(a, ORDER);
+    a.scopes.kill(USER, MINUTE);
+    time.pass(5);
+    Token settled = c.cache(ORDER);
+    Token unsettled = c.cache(USER);
+    for (Member old : all.subList(0, 2)) {
+      time.join();
+      CompletableFuture<?> left = old.fleet.leave();
+      time.pass(2000);
+      assertThat(left).isDone();
+    }
+    assertThat(settled.isLive()).isTrue();
+    assertThat(unsettled.isLive()).isTrue();
+    assertThat(c.doubts(ORDER)).isFalse();
+    assertThat(c.fleet.stats().present()).isEqualTo(3);
+    assertThat(c.fleet.stats().silent()).isZero();
+  }
+
+  @Test
+  void anExitWaitsForAWriteUnderWayAndCarriesItsDoubt() {
+    write(a, ORDER);
+    CompletableFuture<Reply> upstream = new CompletableFuture<>();
+    a.serve(upstream);
+    CompletableFuture<?> left = a.fleet.leave();
+    time.pass(1000);
+    assertThat(left).isNotDone();
+    a.scopes.kill(ORDER, MINUTE);
+    upstream.complete(null);
+    time.pass(100);
+    assertThat(left).isDone();
+    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.doubts(OTHER_ORDER)).isFalse();
+  }
+
+  @Test
+  void aJoinerLearnsTheMarksOfMembersPresentAndGone() {
+    a.scopes.kill(ORDER, MINUTE);
+    b.scopes.kill(USER, Duration.ofSeconds(10));
+    var unused = a.fleet.leave();
+    time.pass(3000);
+    Member joiner = time.join();
+    assertThat(joiner.doubts(ORDER)).isTrue();
+    assertThat(joiner.doubts(USER)).isTrue();
+    assertThat(joiner.doubts(OTHER_ORDER)).isFalse();
+    time.pass(7000);
+    assertThat(joiner.doubts(USER)).isFalse();
+    assertThat(joiner.doubts(ORDER)).isTrue();
+  }
+
+  @Test
+  void tooManyMarksReachAJoinerAsTheirTable() {
+    for (int i = 0; i <= Marks.CAPACITY; i++) {
+      a.scopes.kill(Member.item("orders", i), MINUTE);
+    }
+    time.pass(5);
+    Member joiner = time.join();
+    assertThat(joiner.doubts(Member.item("orders", Marks.CAPACITY))).isTrue();
+    assertThat(joiner.doubts(USER)).isFalse();
+    assertThat(b.doubts(Member.item("orders", -1))).isFalse();
+  }
+
+  @Test
+  void aSwitchReachesAllAndOutlivesTheMemberThatSetIt() {
+    switchOrders(a, Notice.Kind.SWITCH_OFF);
+    assertThat(all).allMatch(member -> member.scopes.isOff(ORDER));
+    var unused = a.fleet.leave();
+    Member joiner = time.join();
+    assertThat(joiner.scopes.isOff(ORDER)).isTrue();
+    assertThat(joiner.scopes.isOff(USER)).isFalse();
+    switchOrders(joiner, Notice.Kind.SWITCH_ON);
+    assertThat(b.scopes.isOff(ORDER)).isFalse();
+  }
+
+  @Test
+  void theLaterSwitchWinsAfterACut() {
+    a.cut(true);
+    switchOrders(a, Notice.Kind.SWITCH_OFF);
+    switchOrders(b, Notice.Kind.SWITCH_OFF);
+    time.pass(2000);
+    switchOrders(b, Notice.Kind.SWITCH_ON);
+    a.cut(false);
+    time.pass(7000);
+    assertThat(all).noneMatch(member -> member.scopes.isOff(ORDER));
+  }
+
+  private void switchOrders(Member member, Notice.Kind kind) {
+    member.scopes.announce(Notice.of(kind, Scope.named("orders"), 0));
+    time.pass(5);
+  }
+}

@@ -1,0 +1,265 @@
+package dev.flywheel.proxy.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.scope.Token;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Each way in which the link or a member can fail, one at a time. */
+class FailureTest extends FleetTestBase {
+  /** Long enough for a connection attempt to time out, and for the next to catch up. */
+  private static final int RECOVERY = 7000;
+
+  @Test
+  void aFrozenServerUnsettlesEverythingWithinASecond() {
+    Token entry = b.cache(USER);
+    time.freeze();
+    CompletableFuture<?> firstWrite = a.write(ORDER);
+    time.pass(1000);
+    assertThat(firstWrite).isDone();
+    assertThat(entry.isLive()).isFalse();
+    assertThat(all).allMatch(member -> member.doubts(USER) && !member.fleet.stats().linkUp());
+    time.revive();
+    time.pass(2000);
+    assertThat(all).allMatch(member -> !member.doubts(USER) && member.fleet.stats().linkUp());
+  }
+
+  @Test
+  void aMarkMadeDuringARestartReachesAMemberThatReconnectsLate() {
+    time.kill();
+    b.cut(true);
+    a.scopes.kill(ORDER, MINUTE);
+    time.pass(500);
+    time.revive();
+    time.pass(2000);
+    b.cut(false);
+    time.pass(RECOVERY);
+    assertThat(all).allMatch(member -> member.doubts(ORDER) && !member.doubts(OTHER_ORDER));
+  }
+
+  @Test
+  void aSilentMemberUnsettlesOnlyItsTablesUntilItIsForgotten() {
+    write(a, ORDER);
+    Token order = b.cache(OTHER_ORDER);
+    Token user = b.cache(USER);
+    a.pause();
+    time.pass(1000);
+    assertThat(order.isLive()).isFalse();
+    assertThat(b.fleet.stats().silent()).isOne();
+    time.pass(Simulation.FORGET.toMillis() - 1500);
+    assertThat(b.doubts(ORDER)).isTrue();
+    time.pass(1000);
+    assertThat(b.doubts(ORDER)).isFalse();
+    assertThat(user.isLive()).isTrue();
+    assertThat(b.fleet.stats().silent()).isZero();
+  }
+
+  @Test
+  void aMemberThatDiesInItsFirstWriteIsCovered() {
+    var unused = a.scopes.writing(ORDER).thenRun(a::pause);
+    time.pass(1000);
+    assertThat(b.doubts(ORDER)).isTrue();
+  }
+
+  @Test
+  void aMemberThatWritesTooManyTablesClaimsThemAll() {
+    for (int i = 0; i <= Claims.CAPACITY; i++) {
+      write(a, Member.item("table" + i, 0));
+    }
+    a.pause();
+    time.pass(1000);
+    assertThat(b.doubts(USER)).isTrue();
+  }
+
+  @Test
+  void aMemberThatCanSpeakButNotHearIsDoubtedAndRemembered() {
+    write(a, ORDER);
+    a.deaf = true;
+    time.pass(1300);
+    assertThat(a.doubts(USER)).isTrue();
+    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.doubts(USER)).isFalse();
+  }
+
+  @Test
+  void aMemberThatCanHearButNotSpeakDoubtsAndIsDoubted() {
+    write(a, ORDER);
+    a.mute = true;
+    time.pass(1000);
+    assertThat(a.doubts(USER)).isTrue();
+    assertThat(b.doubts(ORDER)).isTrue();
+  }
+
+  @Test
+  void aLinkThatOnlyLagsCountsAsLost() {
+    write(a, ORDER);
+    a.latency = Duration.ofMillis(600);
+    time.pass(2000);
+    for (int i = 0; i < 100; i++) {
+      assertThat(a.doubts(USER)).isTrue();
+      assertThat(b.doubts(ORDER)).isTrue();
+      time.pass(100);
+    }
+  }
+
+  @Test
+  void aMemberThatComesBackCostsTheOthersOnlyItsTables() {
+    write(a, ORDER);
+    Token user = b.cache(USER);
+    a.cut(true);
+    time.pass(3000);
+    a.cut(false);
+    time.pass(RECOVERY);
+    assertThat(user.isLive()).isTrue();
+    assertThat(all).noneMatch(member -> member.doubts(ORDER));
+  }
+
+  @Test
+  void aTableFirstWrittenDuringACutIsKilledWhenTheCutEnds() {
+    Token entry = b.cache(ORDER);
+    a.cut(true);
+    time.pass(1000);
+    CompletableFuture<?> write = a.write(ORDER);
+    time.pass(0);
+    assertThat(write).isDone();
+    assertThat(a.fleet.stats().unannouncedWrites.sum()).isOne();
+    a.cut(false);
+    time.pass(RECOVERY);
+    assertThat(entry.isLive()).isFalse();
+  }
+
+  @Test
+  void aTableDeclaredAtStartIsCoveredBeforeItsFirstWrite() {
+    time.join(Set.of(Scope.named("orders").id())).cut(true);
+    time.pass(1000);
+    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.doubts(USER)).isFalse();
+  }
+
+  @Test
+  void aMemberThatWakesDoubtsBeforeItsFirstRequest() {
+    Token entry = a.cache(ORDER);
+    a.pause();
+    write(b, ORDER);
+    time.pass(5000);
+    assertThat(entry.isLive()).isTrue();
+    a.serve(new CompletableFuture<>());
+    assertThat(entry.isLive()).isFalse();
+    a.resume();
+    time.pass(2000);
+    assertThat(a.doubts(ORDER)).isFalse();
+  }
+
+  @Test
+  void aForgottenMemberThatComesBackIsAGap() {
+    a.cut(true);
+    time.pass(Simulation.FORGET.toMillis() + 2000);
+    Token entry = b.cache(USER);
+    a.cut(false);
+    time.pass(RECOVERY);
+    assertThat(entry.isLive()).isFalse();
+    assertThat(b.fleet.stats().present()).isEqualTo(3);
+  }
+
+  @Test
+  void anOutageOfTheServerMakesNobodyForgotten() {
+    write(a, ORDER);
+    time.kill();
+    a.cut(true);
+    time.pass(3 * Simulation.FORGET.toMillis());
+    time.revive();
+    time.pass(2000);
+    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.doubts(USER)).isFalse();
+  }
+
+  @Test
+  void aJoinerLearnsOfAMemberThatIsAlreadySilent() {
+    write(a, ORDER);
+    a.cut(true);
+    time.pass(5000);
+    Member joiner = time.join();
+    assertThat(joiner.doubts(ORDER)).isTrue();
+    assertThat(joiner.doubts(USER)).isFalse();
+    time.pass(Simulation.FORGET.toMillis() - 4000);
+    assertThat(joiner.doubts(ORDER)).isFalse();
+  }
+
+  @Test
+  void aJoinerLearnsOfAMemberThatFellSilentJustBefore() {
+    write(a, ORDER);
+    a.cut(true);
+    Member joiner = time.join();
+    time.pass(650);
+    assertThat(joiner.doubts(ORDER)).isTrue();
+  }
+
+  @Test
+  void aMissedGoodbyeIsMadeUpForAndSpreadsNoDoubt() {
+    write(a, ORDER);
+    b.cut(true);
+    var unused = a.fleet.leave();
+    time.pass(2000);
+    Token entry = c.cache(ORDER);
+    b.cut(false);
+    time.pass(RECOVERY);
+    assertThat(b.doubts(ORDER)).isFalse();
+    assertThat(entry.isLive()).isTrue();
+  }
+
+  @Test
+  void oneLostMessageDropsTheCacheAndItsMarkIsRecovered() {
+    Token entry = b.cache(USER);
+    b.deaf = true;
+    a.scopes.kill(ORDER, MINUTE);
+    time.pass(2);
+    b.deaf = false;
+    time.pass(600);
+    assertThat(entry.isLive()).isFalse();
+    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.fleet.stats().gaps.sum()).isPositive();
+    assertThat(b.fleet.stats().linkLosses.sum()).isZero();
+    assertThat(c.fleet.stats().gaps.sum()).isZero();
+  }
+
+  @Test
+  void everyUnreadableMessageIsAGap() {
+    byte[] newer = Wire.encode(time.published.get(0));
+    newer[0]++;
+    for (byte[] message : new byte[][] {newer, {}, {1, 2, 3}}) {
+      Token entry = b.cache(USER);
+      time.broadcast(message);
+      time.pass(1);
+      assertThat(entry.isLive()).isFalse();
+    }
+    assertThat(b.fleet.stats().gaps.sum()).isEqualTo(3);
+  }
+
+  @Test
+  void anOverflowWidensToTheTableAndKeepsItsDoubt() {
+    Token user = b.cache(USER);
+    a.scopes.kill(ORDER, MINUTE);
+    for (int i = 0; i < Outbox.CAPACITY; i++) {
+      a.scopes.kill(Member.item("orders", -i));
+    }
+    time.pass(5);
+    assertThat(a.fleet.stats().overflows.sum()).isOne();
+    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(user.isLive()).isTrue();
+  }
+
+  @Test
+  void anOverflowOfTablesWidensToEverything() {
+    Token user = b.cache(USER);
+    for (int i = 0; i <= Outbox.CAPACITY; i++) {
+      a.scopes.kill(Scope.named("table" + i));
+    }
+    time.pass(5);
+    assertThat(user.isLive()).isFalse();
+    assertThat(time.published).allMatch(message -> message.notices().size() <= 2);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.flywheel.proxy.fleet;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Random;
+import java.util.Set;
+
+/** A fleet on a simulated clock and a simulated server, all on the test's thread. */
+final class Simulation {
+  static final Duration FORGET = Duration.ofSeconds(20);
+
+  private record Event(long at, long order, Runnable task) {}
+
+  final Random random;
+  final List<Message> published = new ArrayList<>();
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+  private final List<Socket> sockets = new ArrayList<>();
+  private final List<Runnable> backlog = new ArrayList<>();
+  private long now;
+  private long order;
+  private boolean frozen;
+  private boolean down;
+
+  Simulation(long seed) {
+    random = new Random(seed);
+  }
+
+  long now() {
+    return now;
+  }
+
+  void later(Duration delay, Runnable task) {
+    events.add(new Event(now + delay.toNanos(), order++, task));
+  }
+
+  void pass(long millis) {
+    long end = now + Duration.ofMillis(millis).toNanos();
+    while (!events.isEmpty() && events.peek().at() <= end) {
+      Event event = events.remove();
+      now = event.at();
+      event.task().run();
+    }
+    now = end;
+  }
+
+  /** A member that has joined. */
+  Member join() {
+    return join(Set.of());
+  }
+
+  Member join(Set<Long> writes) {
+    Member member = new Member(this, new FleetSettings(FORGET, writes));
+    var joined = member.fleet.join();
+    for (int waited = 0; waited < 2000 && !joined.isDone(); waited++) {
+      pass(1);
+    }
+    joined.getNow(null);
+    return member;
+  }
+
+  /** The server stops answering, without an error. */
+  void freeze() {
+    frozen = true;
+  }
+
+  void kill() {
+    down = true;
+    backlog.clear();
+    List.copyOf(sockets).forEach(Socket::reset);
+  }
+
+  /** The server runs again, after either. */
+  void revive() {
+    frozen = false;
+    down = false;
+    backlog.forEach(Runnable::run);
+    backlog.clear();
+  }
+
+  void broadcast(byte[] message) {
+    sockets.forEach(socket -> socket.deliver(() -> socket.listener.received(message)));
+  }
+
+  Link.Connection connect(Member member, Link.Listener listener) {
+    Socket socket = new Socket(member, listener);
+    socket.request(
+        () -> {
+          if (down) {
+            socket.reset();
+          } else if (!socket.closed) {
+            sockets.add(socket);
+            socket.deliver(listener::opened);
+          }
+        });
+    return socket;
+  }
+
+  private final class Socket implements Link.Connection {
+    final Member member;
+    final Link.Listener listener;
+    boolean closed;
+    long requestedAt;
+    long deliveredAt;
+
+    Socket(Member member, Link.Listener listener) {
+      this.member = member;
+      this.listener = listener;
+    }
+
+    @Override
+    public void send(byte[] message) {
+      request(
+          () -> {
+            if (!down) {
+              published.add(Wire.decode(message));
+              broadcast(message);
+            }
+          });
+    }
+
+    @Override
+    public void close() {
+      closed = true;
+      sockets.remove(this);
+    }
+
+    void reset() {
+      close();
+      deliver(() -> listener.failed("reset"));
+    }
+
+    void request(Runnable atServer) {
+      if (!member.mute) {
+        requestedAt = Math.max(requestedAt, now + member.latency.toNanos());
+        later(
+            Duration.ofNanos(requestedAt - now),
+            () -> {
+              if (frozen) {
+                backlog.add(atServer);
+              } else {
+                atServer.run();
+              }
+            });
+      }
+    }
+
+    void deliver(Runnable atMember) {
+      if (!member.deaf) {
+        deliveredAt = Math.max(deliveredAt, now + member.latency.toNanos());
+        later(Duration.ofNanos(deliveredAt - now), atMember);
+      }
+    }
+  }
+}
