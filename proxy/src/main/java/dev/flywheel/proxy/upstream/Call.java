@@ -139,13 +139,16 @@ final class Call {
 
   private void fail(String what, @Nullable Throwable cause) {
     if (!finished) {
-      String why =
-          cause == null
-              ? ""
-              : ": " + Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getName());
-      Reply reply = unavailable(what + why);
+      Reply reply = unavailable(cause == null ? what : what + ": " + rootMessage(cause));
       finish(sent == null ? reply.unsent() : reply);
     }
+  }
+
+  /** "Failed to create SSL connection" does not say that the certificate is another host's. */
+  private static String rootMessage(Throwable failure) {
+    return failure.getCause() != null
+        ? rootMessage(failure.getCause())
+        : Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
   }
 
   private Reply unavailable(String what) {

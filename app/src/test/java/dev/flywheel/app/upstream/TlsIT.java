@@ -1,0 +1,89 @@
+package dev.flywheel.app.upstream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.harness.Programs;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A store that listens with TLS, under a certificate for the name localhost alone. */
+class TlsIT {
+  @TempDir static Path folder;
+  private static Flywheel store;
+
+  @BeforeAll
+  static void start() {
+    run(
+        Programs.find("openssl"),
+        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 1 -subj /CN=localhost"
+            + " -addext subjectAltName=DNS:localhost");
+    run(
+        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+        "-importcert -noprompt -file cert.pem -keystore trust.p12 -storepass changeit");
+    store =
+        Flywheel.start(
+            "store",
+            "--tls-cert=" + folder.resolve("cert.pem"),
+            "--tls-key=" + folder.resolve("key.pem"));
+  }
+
+  private static void run(String program, String arguments) {
+    ProcessBuilder command = Programs.command(Map.of(), new ArrayList<>(List.of(program)));
+    command.command().addAll(List.of(arguments.split(" ")));
+    Programs.run(command.directory(folder.toFile()));
+  }
+
+  @AfterAll
+  static void stop() {
+    if (store != null) {
+      store.close();
+    }
+  }
+
+  private static Api.Answer throughTrustingProxy(String host) {
+    String trust =
+        "-Xmx256m -Djavax.net.ssl.trustStore=trust.p12 -Djavax.net.ssl.trustStorePassword=changeit";
+    String upstream = "--upstream=https://" + host + ":" + store.endpoint().getPort();
+    try (Launched proxy = new Launched(folder, Map.of("JAVA_OPTS", trust), upstream)) {
+      return new Api(proxy.endpoint()).call("ListTables", "{}");
+    }
+  }
+
+  @Test
+  void aTrustedUpstreamIsReached() {
+    assertThat(throughTrustingProxy("localhost").json().has("TableNames")).isTrue();
+  }
+
+  @Test
+  void aCertificateForAnotherNameIsRefused() {
+    assertThat(throughTrustingProxy("127.0.0.1").http().body())
+        .contains("cannot be reached", "127.0.0.1 found");
+  }
+
+  @Test
+  void anUntrustedCertificateIsRefused() {
+    try (Flywheel proxy =
+        Flywheel.start("--upstream=https://localhost:" + store.endpoint().getPort())) {
+      assertThat(new Api(proxy.endpoint()).call("ListTables", "{}").http().body())
+          .contains("cannot be reached", "certification path");
+    }
+  }
+
+  @Test
+  void aFileThatIsNoKeyIsNamedAtStart() {
+    Path certificate = folder.resolve("cert.pem");
+    assertThatThrownBy(
+            () -> Flywheel.start("store", "--tls-cert=" + certificate, "--tls-key=" + certificate))
+        .hasMessageContaining("PRIVATE KEY");
+  }
+}
