@@ -135,12 +135,14 @@ public final class Database implements AutoCloseable {
   private Options options() {
     return new Options()
         .setManualWalFlush(true)
-        .setWriteBufferSize(32 * MB)
-        .setMaxWriteBufferNumber(3)
+        .setWriteBufferSize(64 * MB)
+        .setMaxWriteBufferNumber(2)
         .setMemtablePrefixBloomSizeRatio(0.02)
         .setMemtableWholeKeyFiltering(true)
         .setMemtableMaxRangeDeletions(1000)
-        .setCompressionType(CompressionType.LZ4_COMPRESSION)
+        // The last level holds most of the data, and the others most of the rewriting.
+        .setCompressionType(CompressionType.NO_COMPRESSION)
+        .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION)
         .setMaxOpenFiles(512)
         .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
         .setMaxLogFileSize(MB)
