@@ -7,9 +7,11 @@ import java.util.List;
 import java.util.Map;
 
 /** A server under one load. */
-record Contender(String name, Duration warmUp, Load load) {
-  /** For servers that are compiled ahead of time, and need only to touch their data. */
-  static final Duration BRIEF_WARM_UP = Duration.ofSeconds(1);
+record Contender(String name, Load load) {
+  private static final Duration SLICE = Duration.ofSeconds(1);
+
+  /** A JVM is warm once its compilers take less than this of a slice. */
+  private static final Duration QUIET = SLICE.dividedBy(40);
 
   /** Runs one round, and fails if its replies were not what the measure claims. */
   @FunctionalInterface
@@ -18,18 +20,40 @@ record Contender(String name, Duration warmUp, Load load) {
   }
 
   /** Warms each, then lets them take turns, so that a drift in the machine meets all alike. */
-  static List<Row> interleave(Settings settings, List<Contender> contenders) throws IOException {
+  static List<Row> interleave(Rig rig, List<Contender> contenders) throws IOException {
     List<Row> rows = new ArrayList<>();
     for (Contender contender : contenders) {
-      contender.load.run(contender.warmUp);
-      rows.add(new Row(contender.name, new ArrayList<>()));
+      rows.add(new Row(contender.name, new ArrayList<>(), contender.warmUp(rig)));
     }
-    for (int round = 0; round < settings.rounds; round++) {
+    for (int round = 0; round < rig.settings().rounds; round++) {
       for (int turn = 0; turn < contenders.size(); turn++) {
         int next = (round + turn) % contenders.size();
-        rows.get(next).rounds().add(contenders.get(next).load.run(settings.round()));
+        rows.get(next).rounds().add(contenders.get(next).load.run(rig.settings().round()));
       }
     }
     return rows;
+  }
+
+  /**
+   * Says whether the servers stopped compiling in the time allowed. While they compile, they lose
+   * half of their core and milliseconds at a time, so at first they may borrow the client's.
+   */
+  private boolean warmUp(Rig rig) throws IOException {
+    long deadline = System.nanoTime() + rig.settings().longestWarmUp().toNanos();
+    rig.widen();
+    runUntilQuiet(rig, deadline);
+    rig.narrow();
+    return runUntilQuiet(rig, deadline);
+  }
+
+  private boolean runUntilQuiet(Rig rig, long deadline) throws IOException {
+    do {
+      Duration before = rig.compilerTime();
+      load.run(SLICE);
+      if (rig.compilerTime().minus(before).abs().compareTo(QUIET) < 0) {
+        return true;
+      }
+    } while (System.nanoTime() < deadline);
+    return false;
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.benchmarks.report.TextTable;
 import dev.flywheel.protocol.json.Json;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -17,13 +18,16 @@ record Finding(String title, Quantity headline, List<Row> rows, List<Ratio> rati
   private static final double SATURATED_PERCENT = 90;
 
   List<String> notes() {
-    return rows.stream()
-        .filter(
-            row ->
-                row.has(Quantity.SERVER_BUSY)
-                    && row.median(Quantity.SERVER_BUSY) < SATURATED_PERCENT)
-        .map(row -> "The client was the limit for " + row.name() + ": compare CPU per request.")
-        .toList();
+    List<String> notes = new ArrayList<>();
+    for (Row row : rows) {
+      if (row.has(Quantity.SERVER_BUSY) && row.median(Quantity.SERVER_BUSY) < SATURATED_PERCENT) {
+        notes.add("The client was the limit for " + row.name() + ": compare CPU per request.");
+      }
+      if (!row.warm()) {
+        notes.add("A JVM was still compiling for " + row.name() + ": allow a longer --warm-up.");
+      }
+    }
+    return notes;
   }
 
   String toText() {

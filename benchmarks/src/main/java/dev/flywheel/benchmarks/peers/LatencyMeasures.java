@@ -1,6 +1,5 @@
 package dev.flywheel.benchmarks.peers;
 
-import static dev.flywheel.benchmarks.peers.Contender.BRIEF_WARM_UP;
 import static dev.flywheel.benchmarks.peers.Quantity.P50;
 import static dev.flywheel.benchmarks.peers.Quantity.P99;
 import static dev.flywheel.protocol.CacheOutcome.BYPASS;
@@ -10,7 +9,6 @@ import static dev.flywheel.protocol.CacheOutcome.MISS;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Server;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -29,10 +27,9 @@ final class LatencyMeasures {
         SerialLoad.reading(proxy.server(), Dataset.standard(proxy.endpoint()), HIT);
     List<Row> rows =
         Contender.interleave(
-            rig.settings(),
+            rig,
             List.of(
-                new Contender("Flywheel", rig.settings().warmUp(), flywheel),
-                new Contender("nginx proxy_cache", BRIEF_WARM_UP, nginx)));
+                new Contender("Flywheel", flywheel), new Contender("nginx proxy_cache", nginx)));
     return new Finding(
         "GetItem hit latency: 1 KB, one connection",
         P50,
@@ -47,20 +44,16 @@ final class LatencyMeasures {
     FlywheelProcess near = rig.flywheel("store");
     Dataset farData = Dataset.standard(far.endpoint());
     Server proxy = rig.flywheel("serve", "--upstream=" + far.endpoint()).server();
-    Duration warmUp = rig.settings().warmUp();
     List<Row> rows =
         Contender.interleave(
-            rig.settings(),
+            rig,
             List.of(
-                new Contender("Flywheel hit", warmUp, SerialLoad.reading(proxy, farData, HIT)),
+                new Contender("Flywheel hit", SerialLoad.reading(proxy, farData, HIT)),
                 new Contender(
                     "direct, nothing simulated",
-                    warmUp,
                     SerialLoad.reading(near.server(), Dataset.standard(near.endpoint()), BYPASS)),
                 new Contender(
-                    "direct, simulated 3 ms",
-                    BRIEF_WARM_UP,
-                    SerialLoad.reading(far.server(), farData, BYPASS))));
+                    "direct, simulated 3 ms", SerialLoad.reading(far.server(), farData, BYPASS))));
     return new Finding(
         "A hit beside a direct read of flywheel store: 1 KB, one connection",
         P50,
@@ -101,15 +94,13 @@ final class LatencyMeasures {
   private static Finding overhead(
       Rig rig, String request, SerialLoad flywheel, SerialLoad nginx, SerialLoad direct)
       throws IOException {
-    // Two JVMs compile on one core, and these requests come more slowly than hits.
-    Duration warmUp = rig.settings().warmUp();
     List<Row> rows =
         Contender.interleave(
-            rig.settings(),
+            rig,
             List.of(
-                new Contender("direct", warmUp.dividedBy(2), direct),
-                new Contender("Flywheel", warmUp.multipliedBy(3).dividedBy(2), flywheel),
-                new Contender("nginx, plain proxy", BRIEF_WARM_UP, nginx)));
+                new Contender("direct", direct),
+                new Contender("Flywheel", flywheel),
+                new Contender("nginx, plain proxy", nginx)));
     double base = rows.get(0).median(P50);
     double ratio = (rows.get(1).median(P50) - base) / (rows.get(2).median(P50) - base);
     return new Finding(

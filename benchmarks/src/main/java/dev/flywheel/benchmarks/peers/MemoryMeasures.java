@@ -30,7 +30,6 @@ final class MemoryMeasures {
   static Finding heap(Rig rig) throws IOException {
     int megabytes = rig.settings().heapCacheMegabytes;
     FlywheelProcess origin = rig.flywheel("store");
-    rig.widen(origin.server());
     List<Row> rows =
         List.of(
             fullCache(rig, origin, "100-byte items", 100),
@@ -61,7 +60,7 @@ final class MemoryMeasures {
             "--upstream=" + origin.endpoint(),
             "--cache-size=" + megabytes + "MB",
             "--item-ttl=60m")) {
-      rig.widen(proxy.server());
+      rig.widen();
       // One read first, so that what the first request sets up counts as the empty cache.
       dataset.fill(proxy.endpoint(), 0, 1);
       long empty = proxy.liveHeapBytes();
@@ -82,7 +81,7 @@ final class MemoryMeasures {
   static Finding hitRate(Rig rig) throws IOException {
     FlywheelProcess proxy =
         rig.flywheel("serve", "--cache-size=" + HIT_RATE_CACHE_MEGABYTES + "MB");
-    rig.widen(proxy.server());
+    rig.widen();
     Dataset dataset =
         Dataset.create(proxy.endpoint(), Dataset.ITEM_BYTES, 1).load(0, HIT_RATE_KEYS);
     double flywheelRate;

@@ -7,6 +7,7 @@ import dev.flywheel.benchmarks.process.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -55,13 +56,29 @@ final class Rig implements AutoCloseable {
     return process;
   }
 
-  /** Lets a server use the client's core too, for work that is not timed. */
-  void widen(Server server) throws IOException {
-    Programs.pin(server.pid(), settings.serverCore + "," + settings.clientCore);
+  /** Lets the servers use the client's core too, for work that is not timed. */
+  void widen() throws IOException {
+    pin(settings.serverCore + "," + settings.clientCore);
   }
 
-  void narrow(Server server) throws IOException {
-    Programs.pin(server.pid(), Integer.toString(settings.serverCore));
+  void narrow() throws IOException {
+    pin(Integer.toString(settings.serverCore));
+  }
+
+  Duration compilerTime() throws IOException {
+    Duration total = Duration.ZERO;
+    for (Server server : servers) {
+      total = total.plus(server.compilerTime());
+    }
+    return total;
+  }
+
+  private void pin(String cores) throws IOException {
+    for (Server server : servers) {
+      if (server.isAlive()) {
+        Programs.pin(server.pid(), cores);
+      }
+    }
   }
 
   private List<String> pinned(List<String> command) {

@@ -4,8 +4,16 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** What one contender reached, round by round. */
-record Row(String name, List<Map<Quantity, Double>> rounds) {
+/**
+ * What one contender reached, round by round.
+ *
+ * @param warm whether its servers had finished compiling
+ */
+record Row(String name, List<Map<Quantity, Double>> rounds, boolean warm) {
+  Row(String name, List<Map<Quantity, Double>> rounds) {
+    this(name, rounds, true);
+  }
+
   boolean has(Quantity quantity) {
     return rounds.get(0).containsKey(quantity);
   }

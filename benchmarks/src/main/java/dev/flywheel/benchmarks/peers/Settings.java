@@ -13,8 +13,8 @@ final class Settings {
 
   @Option(
       names = "--warm-up",
-      description = "Seconds of warm-up, for servers that compile as they run.")
-  int warmUpSeconds = 12;
+      description = "The most seconds that a contender gets to finish compiling.")
+  int warmUpSeconds = 90;
 
   @Option(
       names = "--stock-clients",
@@ -40,7 +40,7 @@ final class Settings {
     return Duration.ofSeconds(seconds);
   }
 
-  Duration warmUp() {
+  Duration longestWarmUp() {
     return Duration.ofSeconds(warmUpSeconds);
   }
 

@@ -22,10 +22,9 @@ final class ThroughputMeasures {
   private ThroughputMeasures() {}
 
   static Finding get(Rig rig) throws IOException {
-    Contender redis = new Contender("Redis GET", Contender.BRIEF_WARM_UP, new RedisLoad(rig));
+    Contender redis = new Contender("Redis GET", new RedisLoad(rig));
     List<Row> rows =
-        Contender.interleave(
-            rig.settings(), List.of(flywheel(rig, "Flywheel", 1), nginx(rig, 1), redis));
+        Contender.interleave(rig, List.of(flywheel(rig, "Flywheel", 1), nginx(rig, 1), redis));
     return new Finding(
         "GetItem hits a second: 1 KB, 64 connections",
         RATE,
@@ -60,9 +59,7 @@ final class ThroughputMeasures {
     return duel(
         rig,
         "GetItem hits a second with signatures verified: 1 KB, 64 connections",
-        List.of(
-            new Contender("Flywheel, verifying", rig.settings().warmUp(), load),
-            flywheel(rig, "Flywheel", 1)),
+        List.of(new Contender("Flywheel, verifying", load), flywheel(rig, "Flywheel", 1)),
         "verifying / not",
         0.85);
   }
@@ -73,12 +70,12 @@ final class ThroughputMeasures {
     // Loading can take longer than the default lifetime of an entry.
     FlywheelProcess proxy =
         rig.flywheel("serve", "--cache-size=" + megabytes + "MB", "--item-ttl=60m");
-    rig.widen(proxy.server());
+    rig.widen();
     Dataset dataset = Dataset.create(proxy.endpoint(), Dataset.ITEM_BYTES, 1).load(0, keys);
     dataset.fill(proxy.endpoint(), 0, keys);
     Contender many =
         hits(rig, String.format(Locale.ROOT, "Flywheel, %,d keys", keys), proxy, dataset, keys);
-    rig.narrow(proxy.server());
+    rig.narrow();
     return duel(
         rig,
         "GetItem hits a second with many keys cached: 1 KB, 64 connections",
@@ -101,7 +98,7 @@ final class ThroughputMeasures {
             0);
     List<Row> rows =
         Contender.interleave(
-            rig.settings(),
+            rig,
             List.of(
                 flywheel(rig, "Flywheel", 1),
                 reads(rig, "flywheel store", rig.flywheel("store").server()),
@@ -116,7 +113,7 @@ final class ThroughputMeasures {
 
   private static Finding duel(
       Rig rig, String title, List<Contender> pair, String ratio, double target) throws IOException {
-    List<Row> rows = Contender.interleave(rig.settings(), pair);
+    List<Row> rows = Contender.interleave(rig, pair);
     return new Finding(
         title,
         RATE,
@@ -139,7 +136,7 @@ final class ThroughputMeasures {
       Rig rig, String name, FlywheelProcess proxy, Dataset dataset, int keys) throws IOException {
     HttpLoad load =
         new HttpLoad(rig, proxy.server(), proxy.endpoint(), dataset, keys, HitCheck.ofProxy(proxy));
-    return new Contender(name, rig.settings().warmUp(), load);
+    return new Contender(name, load);
   }
 
   private static Contender nginx(Rig rig, int itemsPerKey) throws IOException {
@@ -149,14 +146,14 @@ final class ThroughputMeasures {
     HttpLoad load =
         new HttpLoad(
             rig, nginx, Endpoint.of(nginx.uri()), dataset, Dataset.KEYS, HitCheck.ofOrigin(origin));
-    return new Contender("nginx proxy_cache", Contender.BRIEF_WARM_UP, load);
+    return new Contender("nginx proxy_cache", load);
   }
 
   private static Contender reads(Rig rig, String name, Server server) throws IOException {
     Endpoint endpoint = Endpoint.of(server.uri());
     HttpLoad load =
         new HttpLoad(rig, server, endpoint, Dataset.standard(endpoint), Dataset.KEYS, null);
-    return new Contender(name, rig.settings().warmUp(), load);
+    return new Contender(name, load);
   }
 
   private static Dataset loaded(FlywheelProcess server, int itemsPerKey) throws IOException {

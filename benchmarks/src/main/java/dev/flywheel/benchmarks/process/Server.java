@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,6 +60,10 @@ public final class Server implements AutoCloseable {
     return loopback(port);
   }
 
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
   public long pid() {
     return process.pid();
   }
@@ -68,6 +73,26 @@ public final class Server implements AutoCloseable {
     return Stream.concat(Stream.of(process.toHandle()), process.descendants())
         .flatMap(handle -> handle.info().totalCpuDuration().stream())
         .reduce(Duration.ZERO, Duration::plus);
+  }
+
+  /** The CPU time so far of a JVM's compiler threads. Any other program has none. */
+  public Duration compilerTime() throws IOException {
+    long nanos = 0;
+    try (DirectoryStream<Path> threads =
+        Files.newDirectoryStream(Path.of("/proc/" + pid(), "task"))) {
+      for (Path thread : threads) {
+        try {
+          if (Files.readString(thread.resolve("comm")).contains("CompilerThre")) {
+            nanos += Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+          }
+        } catch (IOException e) {
+          if (Files.exists(thread)) {
+            throw e;
+          }
+        }
+      }
+    }
+    return Duration.ofNanos(nanos);
   }
 
   void awaitPort(int awaited) throws IOException {
