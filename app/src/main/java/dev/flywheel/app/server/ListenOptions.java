@@ -7,6 +7,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where a server listens. */
@@ -22,14 +23,7 @@ final class ListenOptions {
   @Option(names = "--port", paramLabel = "PORT", description = "Its port; 0 picks a free one.")
   int port = 8000;
 
-  @Option(
-      names = "--admin-host",
-      paramLabel = "ADDRESS",
-      description = "Where metrics, health checks and the admin API listen.")
-  String adminHost = "127.0.0.1";
-
-  @Option(names = "--admin-port", paramLabel = "PORT", description = "Their port.")
-  int adminPort = 8090;
+  @Mixin final AdminOptions admin = new AdminOptions();
 
   @Option(names = "--threads", paramLabel = "N", description = "Event loops.")
   int threads = Runtime.getRuntime().availableProcessors();
@@ -45,8 +39,8 @@ final class ListenOptions {
 
   void check(boolean hasKeys) {
     checkPort("--port", port);
-    checkPort("--admin-port", adminPort);
-    if (port == adminPort && port != 0) {
+    admin.check();
+    if (port == admin.port() && port != 0) {
       throw new UserError("--port and --admin-port are both " + port);
     }
     if (threads < 1 || threads > MAX_THREADS) {
@@ -73,16 +67,12 @@ final class ListenOptions {
     return url(certificate == null ? "http" : "https", host, actualPort);
   }
 
-  URI adminEndpoint(int actualPort) {
-    return url("http", adminHost, actualPort);
-  }
-
-  private static URI url(String scheme, String host, int port) {
+  static URI url(String scheme, String host, int port) {
     boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
     return URI.create(scheme + "://" + (bareIpv6 ? "[" + host + "]" : host) + ":" + port);
   }
 
-  private static void checkPort(String option, int port) {
+  static void checkPort(String option, int port) {
     if (port < 0 || port > 65535) {
       throw new UserError(option + " must be from 0 to 65535");
     }

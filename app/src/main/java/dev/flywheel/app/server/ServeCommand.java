@@ -3,6 +3,7 @@ package dev.flywheel.app.server;
 import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.admin.Status;
 import dev.flywheel.proxy.follow.StreamFollower;
 import dev.flywheel.proxy.follow.Timeline;
 import dev.flywheel.proxy.metrics.Metrics;
@@ -34,18 +35,21 @@ public final class ServeCommand extends ServerCommand {
   }
 
   @Override
-  Service open(Parts parts, Vertx vertx, Metrics metrics) {
+  Service open(Parts parts, Vertx vertx, Metrics metrics, Status status) {
     Upstream upstream = remote.upstream(listen);
     if (upstream == null) {
-      Store bundled = store.open(parts);
-      CachingBackend cache = cache(bundled, parts, metrics);
+      Store bundled = openStore(parts, metrics);
+      CachingBackend cache = cache(metrics.upstream(bundled), parts, metrics);
       bundled.listen(cache.changes());
       return service(cache, store.description(), null);
     }
-    Backend backend = remote.connect(upstream, parts, vertx);
+    Backend backend = metrics.upstream(remote.connect(upstream, parts, vertx));
     CachingBackend cache = cache(backend, parts, metrics);
     Timeline timeline = Timeline.on(parts.thread("flywheel-streams"));
-    cache.listen(new StreamFollower(backend, cache.changes(), remote.followed(upstream), timeline));
+    StreamFollower follower =
+        new StreamFollower(backend, cache.changes(), remote.followed(upstream), timeline);
+    cache.listen(follower);
+    metrics.watchStreams(follower::status);
     String region = upstream.aws() ? upstream.region() : null;
     return service(cache, "the upstream " + upstream.dynamodb(), region);
   }
@@ -57,7 +61,7 @@ public final class ServeCommand extends ServerCommand {
         parts
             .thread("flywheel-cache")
             .scheduleWithFixedDelay(cache::maintain, period, period, TimeUnit.MILLISECONDS);
-    metrics.watch(cache.admin().stats());
+    metrics.watch(cache);
     return cache;
   }
 

@@ -1,18 +1,27 @@
 package dev.flywheel.app.server;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.proxy.admin.AdminGuard;
 import dev.flywheel.proxy.admin.AdminServer;
+import dev.flywheel.proxy.admin.Status;
 import dev.flywheel.proxy.http.ApiServer;
 import dev.flywheel.proxy.http.EventLoops;
 import dev.flywheel.proxy.http.Listener;
 import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.metrics.StoreFigures;
+import dev.flywheel.store.PartitionStatus;
+import dev.flywheel.store.Store;
+import dev.flywheel.store.partition.Access;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.net.URI;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Mixin;
 
 /** What {@code serve} and {@code store} share: the ports, the guards, starting and stopping. */
@@ -23,7 +32,7 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
   @Mixin final StoreOptions store = new StoreOptions();
 
   /** Opens the backend, and all that works beside it. */
-  abstract Service open(Parts parts, Vertx vertx, Metrics metrics);
+  abstract Service open(Parts parts, Vertx vertx, Metrics metrics, Status status);
 
   /** The bytes of heap that the service will fill. */
   abstract long cacheSize();
@@ -62,8 +71,12 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
   private Server start(Parts parts, long spareHeap) {
     Vertx vertx = EventLoops.start(listen.threads);
     parts.onClose(() -> vertx.close().await());
+    // Opened early to be closed late: scrapes go on while requests drain.
+    ScheduledExecutorService worker = parts.thread("flywheel-admin");
     Metrics metrics = parts.add(new Metrics());
-    Service service = open(parts, vertx, metrics);
+    Status status = new Status(metrics);
+    Service service = open(parts, vertx, metrics, status);
+    status.add("serves", () -> TextNode.valueOf(service.description().replaceFirst(",$", "")));
 
     Listener listener = listen.listener(service.cache() != null, spareHeap);
     ApiServer api =
@@ -76,20 +89,54 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
             "--port " + listen.port + " on " + listen.host);
     parts.onClose(() -> api.drain(service.longestRequest()).await());
 
-    AdminServer admin = new AdminServer(vertx, metrics);
-    bound(
-        admin.listen(listen.adminHost, listen.adminPort),
-        "--admin-port " + listen.adminPort + " on " + listen.adminHost);
-    admin.ready(true);
-    parts.onClose(() -> admin.ready(false));
+    AdminServer admin = startAdmin(parts, worker, vertx, metrics, status);
 
     URI endpoint = listen.endpoint(api.port());
-    URI adminEndpoint = listen.adminEndpoint(admin.port());
+    URI adminEndpoint = listen.admin.endpoint(admin.port());
     String banner =
         "Flywheel serves %s at %s (admin: %s, transport: %s)"
             .formatted(
                 service.description(), endpoint, adminEndpoint, EventLoops.transport().name());
     return new Server(parts, endpoint, adminEndpoint, banner);
+  }
+
+  private AdminServer startAdmin(
+      Parts parts, ScheduledExecutorService worker, Vertx vertx, Metrics metrics, Status status) {
+    long period = Status.SAMPLE_PERIOD.toMillis();
+    var unused =
+        worker.scheduleWithFixedDelay(status::sample, period, period, TimeUnit.MILLISECONDS);
+    AdminOptions at = listen.admin;
+    AdminGuard guard = new AdminGuard(at.token(), at.host(), access.hasKeys());
+    AdminServer admin = new AdminServer(vertx, metrics, status, guard, worker);
+    bound(admin.listen(at.host(), at.port()), "--admin-port " + at.port() + " on " + at.host());
+    admin.ready(true);
+    parts.onClose(() -> admin.ready(false));
+    return admin;
+  }
+
+  /** Opens the bundled store, and shows its partitions on the admin port. */
+  Store openStore(Parts parts, Metrics metrics) {
+    Store opened = store.open(parts);
+    metrics.watch(
+        new StoreFigures(
+            () -> opened.partitions().stream().map(ServerCommand::figures).toList(),
+            opened::splits));
+    return opened;
+  }
+
+  private static StoreFigures.Partition figures(PartitionStatus partition) {
+    double reads = partition.readUnitsPerSecond();
+    double writes = partition.writeUnitsPerSecond();
+    return new StoreFigures.Partition(
+        partition.table(),
+        partition.id(),
+        partition.firstHash(),
+        partition.lastHash(),
+        partition.sizeBytes(),
+        partition.itemCount(),
+        reads,
+        writes,
+        Math.max(reads / Access.READ.partitionLimit(), writes / Access.WRITE.partitionLimit()));
   }
 
   private static <T> T bound(Future<T> listening, String address) {

@@ -1,6 +1,7 @@
 package dev.flywheel.app.server;
 
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.admin.Status;
 import dev.flywheel.proxy.http.SimulatedDistance;
 import dev.flywheel.proxy.metrics.Metrics;
 import io.vertx.core.Vertx;
@@ -26,8 +27,8 @@ public final class StoreCommand extends ServerCommand {
   }
 
   @Override
-  Service open(Parts parts, Vertx vertx, Metrics metrics) {
-    Backend backend = store.open(parts);
+  Service open(Parts parts, Vertx vertx, Metrics metrics, Status status) {
+    Backend backend = openStore(parts, metrics);
     String description = store.description() + ", uncached,";
     if (!latency.isZero()) {
       backend = new SimulatedDistance(backend, latency, parts.thread("flywheel-latency"));

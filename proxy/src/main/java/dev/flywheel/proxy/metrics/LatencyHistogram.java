@@ -1,18 +1,14 @@
 package dev.flywheel.proxy.metrics;
 
-import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
-import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
-import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.DoubleStream;
 
 /**
  * Latencies in buckets from 5 µs to 10 s. Recording is two additions, where a Micrometer timer
  * would also read the clock and rotate windows.
  */
 public final class LatencyHistogram {
-  private static final long[] BOUNDS_MICROS = {
+  static final long[] BOUNDS_MICROS = {
     5,
     10,
     25,
@@ -34,13 +30,8 @@ public final class LatencyHistogram {
     5_000_000,
     10_000_000
   };
-  private static final double[] BOUNDS_SECONDS =
-      DoubleStream.concat(
-              Arrays.stream(BOUNDS_MICROS).mapToDouble(micros -> micros / 1e6),
-              DoubleStream.of(Double.POSITIVE_INFINITY))
-          .toArray();
 
-  private final LongAdder[] buckets = new LongAdder[BOUNDS_SECONDS.length];
+  private final LongAdder[] buckets = new LongAdder[BOUNDS_MICROS.length + 1];
   private final LongAdder sumNanos = new LongAdder();
 
   public LatencyHistogram() {
@@ -56,12 +47,9 @@ public final class LatencyHistogram {
     sumNanos.add(nanos);
   }
 
-  public HistogramDataPointSnapshot snapshot(Labels labels) {
-    long[] counts = Arrays.stream(buckets).mapToLong(LongAdder::sum).toArray();
-    return HistogramDataPointSnapshot.builder()
-        .labels(labels)
-        .classicHistogramBuckets(ClassicHistogramBuckets.of(BOUNDS_SECONDS, counts))
-        .sum(sumNanos.sum() / 1e9)
-        .build();
+  /** All that has been recorded so far. */
+  public Latencies read() {
+    return new Latencies(
+        Arrays.stream(buckets).mapToLong(LongAdder::sum).toArray(), sumNanos.sum());
   }
 }

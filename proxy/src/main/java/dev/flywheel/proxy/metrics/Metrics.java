@@ -1,30 +1,49 @@
 package dev.flywheel.proxy.metrics;
 
-import dev.flywheel.cache.settings.CacheKind;
-import dev.flywheel.cache.stats.CacheStats;
-import dev.flywheel.cache.stats.RemovalCause;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
+import dev.flywheel.cache.CachingBackend;
+import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.table.TableListener;
+import dev.flywheel.protocol.table.TableSchema;
+import dev.flywheel.proxy.follow.StreamFollower;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.util.Locale;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Everything that {@code /metrics} exports. */
+/** The parts of a server that are measured, and everything that {@code /metrics} exports. */
 public final class Metrics implements AutoCloseable {
+  /** Micrometer's names that break Prometheus's conventions. */
+  private static final Set<String> MISNAMED = Set.of("system.cpu.count", "process.cpu.time");
+
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final RequestMeters requests = new RequestMeters();
   private final JvmGcMetrics collections = new JvmGcMetrics();
+  private final List<Exposition.Source> sources = new CopyOnWriteArrayList<>(List.of(requests));
+
+  // Set while the server is wired, before it listens.
+  private volatile @Nullable CacheAdmin cache;
+  private volatile @Nullable StoreFigures store;
+  private volatile Supplier<Map<String, StreamFollower.Status>> streams = Map::of;
 
   public Metrics() {
-    registry.getPrometheusRegistry().register(requests);
+    registry.config().meterFilter(MeterFilter.deny(id -> MISNAMED.contains(id.getName())));
+    registry.getPrometheusRegistry().register((MultiCollector) this::collect);
     collections.bindTo(registry);
     new JvmMemoryMetrics().bindTo(registry);
     new JvmThreadMetrics().bindTo(registry);
@@ -33,32 +52,64 @@ public final class Metrics implements AutoCloseable {
     new UptimeMetrics().bindTo(registry);
   }
 
+  public void add(Exposition.Source source) {
+    sources.add(source);
+  }
+
+  /** The backend, with its calls timed as the upstream's. */
+  public Backend upstream(Backend backend) {
+    MeteredBackend metered = new MeteredBackend(backend);
+    add(metered);
+    return metered;
+  }
+
+  public void watch(CachingBackend caching) {
+    cache = caching.admin();
+    add(new CacheMeters(caching.admin()));
+    add(this::exportOutsideWrites);
+    caching.listen(
+        new TableListener() {
+          @Override
+          public void tableSeen(TableSchema schema) {}
+
+          @Override
+          public void tableGone(String table) {
+            if (store == null) { // A store knows better: the cache also lets idle tables go.
+              requests.forget(table);
+            }
+          }
+        });
+  }
+
+  public void watch(StoreFigures figures) {
+    store = figures;
+    add(figures);
+  }
+
+  /** Takes the state of each table's stream, as {@link StreamFollower#status} gives it. */
+  public void watchStreams(Supplier<Map<String, StreamFollower.Status>> status) {
+    streams = status;
+  }
+
   public RequestMeters requests() {
     return requests;
   }
 
-  public MeterRegistry registry() {
-    return registry;
+  public @Nullable CacheAdmin cache() {
+    return cache;
   }
 
-  /** Exports a cache's size and removals. */
-  public void watch(CacheStats stats) {
-    for (CacheKind kind : CacheKind.values()) {
-      Gauge.builder("flywheel.cache.size.bytes", () -> stats.bytes.get(kind))
-          .description("Heap that entries take, with their bookkeeping.")
-          .tag("kind", label(kind))
-          .register(registry);
-      Gauge.builder("flywheel.cache.entries", () -> stats.entries.get(kind))
-          .description("Entries held.")
-          .tag("kind", label(kind))
-          .register(registry);
-    }
-    for (RemovalCause cause : RemovalCause.values()) {
-      FunctionCounter.builder("flywheel.cache.removals", stats, s -> s.removals.get(cause))
-          .description("Entries removed; the cause \"size\" is eviction.")
-          .tag("cause", label(cause))
-          .register(registry);
-    }
+  public @Nullable StoreFigures store() {
+    return store;
+  }
+
+  /** For each table that the cache has in use. */
+  public Map<String, OutsideWrites> outsideWrites() {
+    CacheAdmin admin = cache;
+    return store == null || admin == null
+        ? OutsideWrites.of(streams.get())
+        : admin.tables().keySet().stream()
+            .collect(Collectors.toMap(table -> table, table -> OutsideWrites.IMPOSSIBLE));
   }
 
   /** In Prometheus's text format. Too slow for an event loop. */
@@ -72,7 +123,29 @@ public final class Metrics implements AutoCloseable {
     registry.close();
   }
 
-  private static String label(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
+  private MetricSnapshots collect() {
+    StoreFigures figures = store;
+    if (figures != null) {
+      // In this order, so that a table created meanwhile keeps its counts.
+      Set<String> deleted = requests.tables();
+      deleted.removeAll(figures.tables());
+      deleted.forEach(requests::forget);
+    }
+    Exposition out = new Exposition();
+    sources.forEach(source -> source.export(out));
+    return out.snapshots();
+  }
+
+  private void exportOutsideWrites(Exposition out) {
+    var states = out.gauge("outside_writes", "1; its state says whether they are followed.");
+    var lags = out.gauge("stream_lag_seconds", "Time since the stream was last read to its end.");
+    outsideWrites()
+        .forEach(
+            (table, writes) -> {
+              states.add(1, "table", table, "state", writes.state());
+              if (writes.lag() != null) {
+                lags.add(writes.lag().toMillis() / 1e3, "table", table);
+              }
+            });
   }
 }

@@ -3,21 +3,19 @@ package dev.flywheel.proxy.metrics;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
-import io.prometheus.metrics.model.registry.MultiCollector;
-import io.prometheus.metrics.model.snapshots.CounterSnapshot;
-import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
-import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
-import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
-import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
-import io.prometheus.metrics.model.snapshots.Labels;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 
 /** Counts and times the requests that clients send. It is on the hit path. */
-public final class RequestMeters implements MultiCollector {
+public final class RequestMeters implements Exposition.Source {
   /** Past this many tables, as when tests create them by the thousand, the label is left empty. */
   private static final int MAX_TABLES = 1000;
 
@@ -32,6 +30,7 @@ public final class RequestMeters implements MultiCollector {
   private final AtomicReferenceArray<Series> series =
       new AtomicReferenceArray<>(Operation.values().length * OUTCOMES);
   private final LongAdder connections = new LongAdder();
+  private final ErrorCounts errors = new ErrorCounts();
 
   public void record(Operation operation, Reply reply, long nanos) {
     Series found = series(operation, reply.outcome());
@@ -42,6 +41,9 @@ public final class RequestMeters implements MultiCollector {
       count = found.byTable().computeIfAbsent(table, unused -> new LongAdder());
     }
     count.increment();
+    if (!reply.isOk()) {
+      errors.count(operation, reply.table(), reply);
+    }
   }
 
   public void connectionOpened() {
@@ -52,37 +54,62 @@ public final class RequestMeters implements MultiCollector {
     connections.decrement();
   }
 
-  @Override
-  public MetricSnapshots collect() {
-    CounterSnapshot.Builder requests =
-        CounterSnapshot.builder().name("flywheel_requests").help("Requests answered.");
-    HistogramSnapshot.Builder durations =
-        HistogramSnapshot.builder()
-            .name("flywheel_request_duration_seconds")
-            .help("Time from a request's headers to its reply.");
-    for (int i = 0; i < series.length(); i++) {
-      Series one = series.get(i);
-      if (one != null) {
-        Labels labels =
-            Labels.of("operation", one.operation().wireName(), "cache", one.outcome().label());
-        durations.dataPoint(one.latency().snapshot(labels));
-        one.byTable()
-            .forEach(
-                (table, count) ->
-                    requests.dataPoint(
-                        CounterDataPointSnapshot.builder()
-                            .labels(labels.add("table", table))
-                            .value(count.doubleValue())
-                            .build()));
-      }
+  public long connections() {
+    return connections.sum();
+  }
+
+  public long errors(ErrorKind kind) {
+    return errors.total(kind);
+  }
+
+  /** Every request so far, by kind. */
+  public Map<RequestKind, Latencies> latencies() {
+    Map<RequestKind, Latencies> byKind = new EnumMap<>(RequestKind.class);
+    for (Series one : used()) {
+      byKind.merge(
+          RequestKind.of(one.operation(), one.outcome()), one.latency().read(), Latencies::plus);
     }
-    GaugeSnapshot open =
-        GaugeSnapshot.builder()
-            .name("flywheel_connections")
-            .help("Open client connections.")
-            .dataPoint(GaugeDataPointSnapshot.builder().value(connections.doubleValue()).build())
-            .build();
-    return MetricSnapshots.of(requests.build(), durations.build(), open);
+    return byKind;
+  }
+
+  /** The tables that labels name. */
+  Set<String> tables() {
+    Set<String> tables = new HashSet<>();
+    used().forEach(one -> tables.addAll(one.byTable().keySet()));
+    tables.remove(Reply.NO_TABLE);
+    return tables;
+  }
+
+  /** Ends a table's series. */
+  void forget(String table) {
+    used().forEach(one -> one.byTable().remove(table));
+    errors.forget(table);
+  }
+
+  @Override
+  public void export(Exposition out) {
+    var requests = out.counter("requests", "Requests answered.");
+    var durations =
+        out.histogram("request_duration", "Time from a request's headers to its reply.");
+    for (Series one : used()) {
+      String operation = one.operation().wireName();
+      String cache = one.outcome().label();
+      durations.add(one.latency(), "operation", operation, "cache", cache);
+      one.byTable()
+          .forEach(
+              (table, count) ->
+                  requests.add(
+                      count.doubleValue(), "operation", operation, "cache", cache, "table", table));
+    }
+    errors.export(out.counter("errors", "Requests answered with an error."));
+    out.gauge("connections", "Open client connections.").add(connections.doubleValue());
+  }
+
+  private List<Series> used() {
+    return IntStream.range(0, series.length())
+        .mapToObj(series::get)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   @SuppressWarnings("EnumOrdinal") // An array index that never leaves this class.

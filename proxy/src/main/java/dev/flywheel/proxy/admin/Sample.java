@@ -1,0 +1,112 @@
+package dev.flywheel.proxy.admin;
+
+import static dev.flywheel.proxy.metrics.Exposition.label;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.cache.stats.TableStats;
+import dev.flywheel.protocol.json.Json;
+import dev.flywheel.proxy.metrics.ErrorKind;
+import dev.flywheel.proxy.metrics.Latencies;
+import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.metrics.RequestKind;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's counts at one moment. Two of them give rates.
+ *
+ * @param tables keyed by identity, so that a table which leaves and returns starts from zero
+ */
+record Sample(
+    long nanos,
+    Map<RequestKind, Latencies> requests,
+    Map<ErrorKind, Long> errors,
+    Map<TableStats, Lookups> tables) {
+
+  /** What the cache did for one table, or for all. */
+  record Lookups(long hits, long misses, double readUnitsSaved) {
+    static final Lookups NONE = new Lookups(0, 0, 0);
+
+    static Lookups of(TableStats stats) {
+      return new Lookups(stats.hits.total(), stats.misses.total(), stats.readUnitsSaved());
+    }
+
+    Lookups plus(Lookups other, int sign) {
+      return new Lookups(
+          hits + sign * other.hits,
+          misses + sign * other.misses,
+          readUnitsSaved + sign * other.readUnitsSaved);
+    }
+
+    @Nullable Double hitRate() {
+      return hits + misses == 0 ? null : (double) hits / (hits + misses);
+    }
+
+    ObjectNode perSecond(double seconds) {
+      return Json.object()
+          .put("hitRate", hitRate())
+          .put("lookupsPerSecond", (hits + misses) / seconds)
+          .put("readUnitsSavedPerSecond", readUnitsSaved / seconds);
+    }
+  }
+
+  static Sample of(Metrics metrics) {
+    Map<ErrorKind, Long> errors = new EnumMap<>(ErrorKind.class);
+    for (ErrorKind kind : ErrorKind.values()) {
+      errors.put(kind, metrics.requests().errors(kind));
+    }
+    Map<TableStats, Lookups> tables = new HashMap<>();
+    CacheAdmin cache = metrics.cache();
+    if (cache != null) {
+      cache.tables().values().forEach(stats -> tables.put(stats, Lookups.of(stats)));
+    }
+    return new Sample(System.nanoTime(), metrics.requests().latencies(), errors, tables);
+  }
+
+  /** The whole server's rates and latencies between an earlier sample and this one. */
+  ObjectNode since(Sample earlier) {
+    double seconds = secondsSince(earlier);
+    ObjectNode json =
+        tables.keySet().stream()
+            .map(table -> lookupsSince(earlier, table))
+            .reduce(Lookups.NONE, (sum, table) -> sum.plus(table, 1))
+            .perSecond(seconds);
+    ObjectNode byKind = json.putObject("requests");
+    for (RequestKind kind : RequestKind.values()) {
+      Latencies latencies = latencies(kind).since(earlier.latencies(kind));
+      ObjectNode one =
+          byKind.putObject(label(kind)).put("perSecond", (double) latencies.count() / seconds);
+      if (latencies.count() > 0) {
+        one.put("p50Seconds", latencies.quantile(0.5)).put("p99Seconds", latencies.quantile(0.99));
+      }
+    }
+    ObjectNode failed = json.putObject("errorsPerSecond");
+    errors.forEach(
+        (kind, count) ->
+            failed.put(label(kind), (count - earlier.errors.getOrDefault(kind, 0L)) / seconds));
+    return json;
+  }
+
+  /** The same for one table. */
+  ObjectNode since(Sample earlier, TableStats table) {
+    return lookupsSince(earlier, table).perSecond(secondsSince(earlier));
+  }
+
+  Latencies latencies(RequestKind kind) {
+    return requests.getOrDefault(kind, Latencies.NONE);
+  }
+
+  private Lookups lookupsSince(Sample earlier, TableStats table) {
+    Lookups now = tables.get(table);
+    return now == null
+        ? Lookups.NONE
+        : now.plus(earlier.tables.getOrDefault(table, Lookups.NONE), -1);
+  }
+
+  private double secondsSince(Sample earlier) {
+    return Math.max(1, nanos - earlier.nanos) / 1e9;
+  }
+}

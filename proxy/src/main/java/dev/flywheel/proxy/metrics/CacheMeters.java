@@ -1,0 +1,116 @@
+package dev.flywheel.proxy.metrics;
+
+import static dev.flywheel.proxy.metrics.Exposition.label;
+
+import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.BypassReason;
+import dev.flywheel.cache.stats.CacheStats;
+import dev.flywheel.cache.stats.Counts;
+import dev.flywheel.cache.stats.RemovalCause;
+import dev.flywheel.cache.stats.TableStats;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+
+/** A cache's counts, as metrics. */
+final class CacheMeters implements Exposition.Source {
+  private final CacheAdmin cache;
+
+  /** It labels all that is hypothetical in shadow mode, so that no sum mixes the two unawares. */
+  private final String mode;
+
+  CacheMeters(CacheAdmin cache) {
+    this.cache = cache;
+    mode = cache.settings().shadow() ? "shadow" : "live";
+  }
+
+  @Override
+  public void export(Exposition out) {
+    exportWhole(out, cache.stats());
+    exportTables(out, cache.tables());
+  }
+
+  private void exportWhole(Exposition out, CacheStats stats) {
+    out.gauge("cache_enabled", "1, or 0 while the switch for all tables is off.")
+        .add(cache.isSwitchedOff(null) ? 0 : 1, "mode", mode);
+    out.gauge("cache_limit_bytes", "The heap that entries may take.")
+        .add((double) cache.settings().maxBytes());
+    each(
+        out.gauge("cache_size_bytes", "Heap that entries take, with their bookkeeping."),
+        "kind",
+        CacheKind.values(),
+        stats.bytes);
+    each(out.gauge("cache_entries", "Entries held."), "kind", CacheKind.values(), stats.entries);
+    each(
+        out.counter("cache_removals", "Entries removed; the cause size is eviction."),
+        "cause",
+        RemovalCause.values(),
+        stats.removals);
+    each(
+        out.counter("cache_bypasses", "Requests forwarded without a look at the cache."),
+        "reason",
+        BypassReason.values(),
+        stats.bypasses);
+    out.counter("cache_shared_fills", "Misses that waited for another request's fill.")
+        .add(stats.sharedFills.doubleValue());
+    out.counter("cache_refreshes", "Fills sent ahead of a hot entry's expiry.")
+        .add(stats.refreshes.doubleValue());
+    out.gauge("cache_unsettled_scopes", "Scopes in doubt, whose entries live only briefly.")
+        .add(cache.unsettledScopes());
+    out.gauge("cache_scopes", "Scopes that an entry, a fill or a write holds.")
+        .add(cache.heldScopes());
+  }
+
+  private void exportTables(Exposition out, Map<String, TableStats> tables) {
+    var hits =
+        out.counter("cache_hits", "Look-ups that found an entry; each key of a batch is one.");
+    var misses = out.counter("cache_misses", "Look-ups that found none.");
+    var enabled = out.gauge("cache_table_enabled", "1, or 0 while the table's own switch is off.");
+    tables.forEach(
+        (table, stats) -> {
+          for (CacheKind kind : CacheKind.values()) {
+            String[] labels = {"table", table, "kind", label(kind), "mode", mode};
+            hits.add((double) stats.hits.get(kind), labels);
+            misses.add((double) stats.misses.get(kind), labels);
+          }
+          enabled.add(cache.isSwitchedOff(table) ? 0 : 1, "table", table, "mode", mode);
+        });
+    each(
+        out.counter("cache_read_units_served", "What cacheable reads would have cost uncached."),
+        tables,
+        TableStats::readUnitsServed);
+    each(
+        out.counter("cache_read_units_spent", "What fills, refreshes and audits cost."),
+        tables,
+        TableStats::readUnitsSpent);
+    each(
+        out.gauge("cache_read_units_saved", "Read units served less those spent; may be negative."),
+        tables,
+        TableStats::readUnitsSaved);
+    each(
+        out.counter("audit_checks", "Hits compared with the backend."),
+        tables,
+        stats -> stats.audited.doubleValue());
+    each(
+        out.counter("audit_stale", "Those that differed, with no racing write to explain it."),
+        tables,
+        stats -> stats.stale.doubleValue());
+    each(
+        out.counter("audit_stale_age_seconds", "The ages of those stale entries, added up."),
+        tables,
+        stats -> stats.staleAgeMillis.doubleValue() / 1000);
+  }
+
+  private void each(
+      Exposition.Numbers out, Map<String, TableStats> tables, ToDoubleFunction<TableStats> value) {
+    tables.forEach(
+        (table, stats) -> out.add(value.applyAsDouble(stats), "table", table, "mode", mode));
+  }
+
+  private static <E extends Enum<E>> void each(
+      Exposition.Numbers out, String name, E[] constants, Counts<E> counts) {
+    for (E constant : constants) {
+      out.add((double) counts.get(constant), name, label(constant));
+    }
+  }
+}

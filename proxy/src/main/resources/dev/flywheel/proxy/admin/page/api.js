@@ -1,0 +1,33 @@
+// Calls to the admin API. The token lasts as long as the tab, and is never a cookie.
+
+const TOKEN = 'flywheel-admin-token';
+
+export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
+
+/** GETs, or POSTs a body. It rejects with an Error that has the server's message and status. */
+export async function call(path, body) {
+  const token = sessionStorage.getItem(TOKEN);
+  const response = await fetch(`api/${path}`, {
+    method: body ? 'POST' : 'GET',
+    body: body && JSON.stringify(body),
+    headers: {
+      ...(body && {'Content-Type': 'application/json'}),
+      ...(token && {Authorization: `Bearer ${token}`}),
+    },
+    signal: AbortSignal.timeout(10_000),
+  });
+  const json = await response.json();
+  if (!response.ok) throw Object.assign(new Error(json.error), {status: response.status});
+  return json;
+}
+
+let toastTimer;
+
+/** Changes the cache, and says how that went. */
+export async function act(path, body) {
+  const toast = document.getElementById('toast');
+  toast.textContent = await call(path, body).then((json) => json.done, (error) => error.message);
+  toast.hidden = false;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (toast.hidden = true), 4000);
+}

@@ -1,0 +1,61 @@
+// Asks the server for its state once a second, and hands each part to its section.
+
+import {call, setToken} from './api.js';
+import {byId} from './dom.js';
+import {showPartitions} from './partitions.js';
+import {createPlots} from './plots.js';
+import {showState, showSummary} from './summary.js';
+import {showHotKeys, showTables} from './tables.js';
+
+const PERIOD_MILLIS = 1000;
+const MOST_POINTS = 300;
+
+const main = document.querySelector('main');
+let points = [];
+let uptime = 0;
+let showPlots;
+
+async function refresh() {
+  const status = await call('status');
+  if (status.uptimeSeconds < uptime) location.reload(); // It restarted, perhaps in another mode.
+  uptime = status.uptimeSeconds;
+  const [history, hotKeys, partitions] = await Promise.all([
+    call(`history?after=${points.at(-1)?.time ?? 0}`),
+    status.cache && call('hot-keys?limit=8').catch((refusal) => refusal),
+    status.store && call('partitions'),
+  ]);
+  main.hidden = false;
+  for (const section of main.querySelectorAll('[data-needs]')) {
+    section.hidden = !status[section.dataset.needs];
+  }
+  showSummary(status);
+  points = [...points, ...history.points].slice(-MOST_POINTS);
+  showPlots ??= createPlots(status);
+  showPlots(points);
+  if (status.cache) {
+    showTables(status.cache);
+    showHotKeys(hotKeys);
+  }
+  if (status.store) showPartitions(partitions);
+}
+
+function showProblem(error) {
+  main.classList.toggle('outdated', Boolean(error));
+  byId('problem').hidden = !error;
+  byId('sign-in').hidden = error?.status !== 401;
+  if (error) {
+    showState(error.status ? 'Refused' : 'Unreachable', 'bad');
+    byId('problem').textContent = error.status ? error.message : `The server does not answer: ${error.message}`;
+  }
+}
+
+byId('sign-in').onsubmit = (event) => {
+  event.preventDefault();
+  setToken(byId('token').value);
+  event.target.reset();
+};
+
+for (;;) {
+  if (!document.hidden) await refresh().then(() => showProblem(null), showProblem);
+  await new Promise((resume) => setTimeout(resume, PERIOD_MILLIS));
+}

@@ -1,0 +1,105 @@
+// The top of the page: the mode, what needs attention, and the headline figures.
+
+import {act} from './api.js';
+import {byId, element} from './dom.js';
+import * as format from './format.js';
+
+/** A cold cache costs more than it saves. Past this many look-ups that is worth saying. */
+const WARM_LOOKUPS = 10_000;
+export const LAGGING_SECONDS = 10;
+
+const sum = (rows, read) => rows.reduce((total, row) => total + read(row), 0);
+
+export function showState(text, tone) {
+  Object.assign(byId('state'), {textContent: text, className: `pill ${tone}`});
+}
+
+export function showSummary(status) {
+  const {cache} = status;
+  if (!cache) showState('Store', 'good');
+  else if (cache.bypassed) showState('Bypassed', 'warn');
+  else if (cache.shadow) showState('Shadow', 'info');
+  else showState('Caching', 'good');
+  byId('serves').textContent = `Serving ${status.serves} · up ${format.duration(Math.round(status.uptimeSeconds))}`;
+  byId('controls').hidden = !cache;
+  if (cache) {
+    byId('hit-rate-title').textContent = cache.shadow ? 'Would-be hit rate' : 'Hit rate';
+    byId('flush-all').onclick = () => confirm('Empty the whole cache?') && act('flush', {});
+    byId('bypass-all').textContent = cache.bypassed ? 'Resume caching' : 'Bypass all';
+    byId('bypass-all').onclick = () =>
+      (cache.bypassed || confirm('Send every read to the backend?')) && act('bypass', {bypass: !cache.bypassed});
+  }
+  byId('figures').replaceChildren(...(cache ? cacheFigures(status) : storeFigures(status)));
+  const notices = [...advice(status)].slice(0, 6);
+  byId('advice').replaceChildren(...notices.map(([tone, text]) => element('p', `notice ${tone}`, text)));
+}
+
+function figure(title, value, note, tone = '') {
+  const card = element('div', `card figure ${tone}`,
+    element('h2', '', title), element('strong', '', value), element('small', '', note));
+  card.dataset.figure = title;
+  return card;
+}
+
+function latency(title, {p50Seconds, p99Seconds, perSecond}, tone) {
+  const note = `p99 ${format.duration(p99Seconds)} · ${format.number(perSecond)} a second`;
+  return figure(title, format.duration(p50Seconds), note, tone);
+}
+
+function cacheFigures({cache, recent}) {
+  const {hit, miss, uncached_read: read, write} = recent.requests;
+  const total = (field) => sum(cache.tables, (table) => table[field]);
+  const saved = recent.readUnitsSavedPerSecond;
+  const stale = total('stale');
+  return [
+    figure(cache.shadow ? 'Would-be hit rate' : 'Hit rate', format.percent(recent.hitRate),
+      `of ${format.number(recent.lookupsPerSecond)} look-ups a second`, 'hit'),
+    ...(cache.shadow
+      ? [latency('Median read', read), latency('Median write', write)]
+      : [latency('Median hit', hit, 'hit'), latency('Median miss', miss, 'miss')]),
+    figure(cache.shadow ? 'Would-be units saved' : 'Read units saved', `${format.number(saved)}/s`,
+      `${format.number(total('readUnitsSaved'))} in all, net of fills`, saved < 0 ? 'bad' : ''),
+    figure(cache.shadow ? 'Would-be stale hits' : 'Stale hits found', format.number(cache.auditing ? stale : null),
+      cache.auditing ? `of ${format.number(total('audited'))} audited` : 'the audit is off', stale ? 'bad' : ''),
+    figure('Memory', format.bytes(cache.sizeBytes),
+      `of ${format.bytes(cache.limitBytes)} · ${format.number(cache.entries)} entries`),
+  ];
+}
+
+function storeFigures({store, recent, connections}) {
+  return [
+    figure('Requests', `${format.number(sum(Object.values(recent.requests), (kind) => kind.perSecond))}/s`,
+      `on ${format.count(connections, 'connection')}`),
+    latency('Median read', recent.requests.uncached_read),
+    latency('Median write', recent.requests.write),
+    figure('Data', format.bytes(store.sizeBytes), `${format.count(store.items, 'item')} in ${format.count(store.tables, 'table')}`),
+    figure('Partitions', format.number(store.partitions), `${format.count(store.splits, 'split')} since the start`),
+  ];
+}
+
+/** What is wrong and what to do about it, gravest first. */
+function* advice({cache, recent}) {
+  if (cache?.shadow) {
+    yield ['info', 'Shadow mode: the backend answers every request. Hits, savings and staleness are what would have been.'];
+  }
+  if (cache?.bypassed) yield ['warn', 'Caching is switched off: every request goes to the backend.'];
+  const {server, throttle} = recent.errorsPerSecond;
+  if (server) yield ['bad', `${format.number(server)} requests a second fail with a server error. The log says why.`];
+  if (throttle) yield ['warn', `${format.number(throttle)} requests a second are throttled.`];
+  for (const table of cache?.tables ?? []) {
+    if (table.stale) {
+      const remedy = ['no_stream', 'not_selected'].includes(table.outsideWrites)
+        ? 'Something writes around the proxy: follow the table’s stream, or shorten its lifetimes.'
+        : 'Check its stream’s lag, and flush it.';
+      yield ['bad', `${table.name}: ${format.count(table.stale, 'stale hit')} found. ${remedy}`];
+    }
+    if (table.streamLagSeconds > LAGGING_SECONDS) {
+      yield ['warn', `${table.name}: its stream is ${format.duration(table.streamLagSeconds)} behind, so outside writes show late.`];
+    }
+    const costly = table.readUnitsSaved < 0 && table.recent.readUnitsSavedPerSecond < 0;
+    if (costly && table.hits + table.misses > WARM_LOOKUPS) {
+      const verb = cache.shadow ? 'would cost' : 'costs';
+      yield ['warn', `${table.name} ${verb} more read units than it saves. Bypass it, or give the cache more room.`];
+    }
+  }
+}
