@@ -1,5 +1,6 @@
 package dev.flywheel.proxy.http;
 
+import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.proxy.metrics.RequestMeters;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
@@ -55,8 +56,6 @@ public final class ApiServer {
     HttpServerOptions options =
         new HttpServerOptions()
             .setAcceptBacklog(4096)
-            .setMaxHeaderSize(16 * 1024)
-            .setMaxChunkSize(64 * 1024)
             .setHttp2ClearTextEnabled(false)
             .setStrictThreadMode(true);
     if (listener.tls() != null) {

@@ -6,6 +6,8 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.memory.MemoryBudget.Purpose;
 import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpConnection;
@@ -33,6 +35,11 @@ final class Connection {
   /** Hashing and parsing a larger body would hold up the event loop's other requests. */
   private static final int INLINE_BYTES = 64 * 1024;
 
+  private static final Reply REPLY_LOST =
+      Reply.error(
+          ErrorType.SERVICE_UNAVAILABLE,
+          "Flywheel had no memory for the reply. The request may have taken effect.");
+
   private enum Phase {
     IDLE,
     RECEIVING,
@@ -44,6 +51,7 @@ final class Connection {
   private final Loop loop;
   private final Gate.Guard guard;
   private final RequestBody body;
+  private final RequestDecoder decoder;
   private final Handler<Buffer> onChunk = this::receive;
   private final Handler<Void> onEnd = ignored -> received();
 
@@ -59,6 +67,7 @@ final class Connection {
     this.loop = loop;
     this.guard = loop.gate().guard();
     this.body = new RequestBody(loop.budget());
+    this.decoder = RequestDecoder.install(((ConnectionBase) http).channel(), this::isReplying);
   }
 
   /** Closes at once. A graceful close would wait for a stalled client to read what is queued. */
@@ -102,7 +111,7 @@ final class Connection {
   /** Answers before the body has arrived. The rest is read and dropped, or SDKs miss the answer. */
   private void refuse(HttpServerRequest request, DynamoException error) {
     request.handler(null).endHandler(null);
-    reply(request, Reply.error(error));
+    send(request, Reply.error(error), null);
     if (request.headers().contains(HttpHeaders.EXPECT)) {
       http.close(); // The client will not send the body that it announced.
     }
@@ -111,20 +120,20 @@ final class Connection {
   private void received() {
     HttpServerRequest request = Objects.requireNonNull(current);
     phase = Phase.ASKING;
-    byte[] raw = body.take();
     String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
-    if (raw.length > INLINE_BYTES || encoding != null) {
+    if (body.length() > INLINE_BYTES || encoding != null) {
       loop.context()
-          .executeBlocking(() -> ask(request, raw, encoding), false)
+          .executeBlocking(() -> ask(request, encoding), false)
+          .otherwise(CompletableFuture::failedFuture)
           .onSuccess(answer -> await(request, answer));
     } else {
-      await(request, ask(request, raw, null));
+      await(request, ask(request, null));
     }
   }
 
-  private CompletableFuture<Reply> ask(
-      HttpServerRequest request, byte[] raw, @Nullable String encoding) {
+  private CompletableFuture<Reply> ask(HttpServerRequest request, @Nullable String encoding) {
     try {
+      byte[] raw = body.take();
       Backend backend = guard.admit(request, raw);
       byte[] json = body.decode(raw, encoding);
       if (operation == Operation.DESCRIBE_ENDPOINTS) {
@@ -142,50 +151,63 @@ final class Connection {
   private void await(HttpServerRequest request, CompletableFuture<Reply> answer) {
     if (answer.isDone() && !answer.isCompletedExceptionally()) {
       reply(request, answer.join());
-      return;
+    } else {
+      var unused =
+          answer
+              .exceptionally(Connection::internalError)
+              .thenAccept(reply -> reply(request, reply));
     }
-    var unused =
-        answer
-            .exceptionally(Connection::internalError)
-            .thenAccept(
-                reply -> {
-                  if (loop.writer().isOwner()) {
-                    reply(request, reply);
-                  } else {
-                    loop.context().runOnContext(ignored -> reply(request, reply));
-                  }
-                });
   }
 
+  /** Runs on any thread, so that a large reply has its room before it queues for the event loop. */
   private void reply(HttpServerRequest request, Reply answer) {
-    body.release();
-    current = null;
-    int size = answer.body().length;
-    boolean large = size > MemoryBudget.FREE_BYTES;
-    if (large && !loop.budget().tryReserve(size)) {
-      if (operation.effect() == Operation.Effect.READS_ITEMS) {
-        reply(request, Reply.error(MemoryBudget.exhausted()));
+    MemoryBudget.Share room = null;
+    if (answer.body().length > MemoryBudget.FREE_BYTES) {
+      boolean read = operation.effect() == Operation.Effect.READS_ITEMS;
+      room = loop.budget().share(read ? Purpose.READ_REPLY : Purpose.WRITE_REPLY);
+      try {
+        room.take(answer.body().length);
+      } catch (DynamoException noRoom) {
+        // Throttling would deny a write that has happened.
+        reply(request, read ? Reply.error(noRoom) : REPLY_LOST);
         return;
       }
-      loop.budget().reserve(size); // Refusing now would deny a write that has happened.
     }
+    if (loop.writer().isOwner()) {
+      send(request, answer, room);
+    } else {
+      MemoryBudget.Share held = room;
+      loop.context().runOnContext(ignored -> send(request, answer, held));
+    }
+  }
+
+  private void send(HttpServerRequest request, Reply answer, MemoryBudget.@Nullable Share room) {
+    body.release();
+    current = null;
     long now = System.nanoTime();
     loop.meters().record(operation, answer, now - since);
     since = now;
-    phase = large ? Phase.SENDING : Phase.IDLE;
-    sendingBytes = size;
-    // Last, since it may start the connection's next request.
+    phase = Phase.SENDING;
+    sendingBytes = answer.body().length;
     var written = loop.writer().write(request.response(), answer, now);
-    if (large) {
-      written.onComplete(ignored -> sent(size));
+    if (room == null) {
+      sent();
+    } else {
+      written.onComplete(
+          ignored -> {
+            room.close();
+            sent();
+          });
     }
   }
 
-  private void sent(int size) {
-    loop.budget().release(size);
-    if (phase == Phase.SENDING) {
-      phase = Phase.IDLE;
-    }
+  private void sent() {
+    phase = Phase.IDLE;
+    decoder.replied();
+  }
+
+  private boolean isReplying() {
+    return phase == Phase.ASKING || phase == Phase.SENDING;
   }
 
   void closed() {

@@ -31,6 +31,6 @@ public record Listener(
 
   /** A connection can hold its headers, a small body and a small reply without asking for room. */
   int maxConnections() {
-    return (int) Math.max(256, Math.min(20_000, spareHeap / (64 * 1024)));
+    return (int) Math.max(256, Math.min(20_000, spareHeap / (128 * 1024)));
   }
 }

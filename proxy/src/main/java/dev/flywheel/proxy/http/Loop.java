@@ -1,5 +1,6 @@
 package dev.flywheel.proxy.http;
 
+import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.proxy.metrics.RequestMeters;
 import io.vertx.core.Context;
 

@@ -2,11 +2,16 @@ package dev.flywheel.proxy.http;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.memory.HeapCost;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.memory.MemoryBudget.Purpose;
 import io.vertx.core.buffer.Buffer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
@@ -17,19 +22,20 @@ final class RequestBody {
   private static final int MAX_BYTES = 16 << 20;
   private static final byte[] EMPTY = {};
 
-  // While a request is handled its text is held about four times over, and each JSON container or
-  // element becomes a tree node and an attribute value.
-  private static final int HEAP_PER_BYTE = 4;
-  private static final int HEAP_PER_ELEMENT = 128;
+  /** No body this short can make trees that matter. */
+  private static final int UNCOUNTED_BYTES = 1024;
 
-  private final MemoryBudget budget;
-  private byte[] bytes = EMPTY;
+  /** A large body arrives in blocks. One growing array would take three times its room. */
+  private static final int BLOCK_BYTES = 64 * 1024;
+
+  private final MemoryBudget.Share share;
+  private final List<byte[]> fullBlocks = new ArrayList<>();
+  private byte[] block = EMPTY;
   private int length;
   private long declared;
-  private long reserved;
 
   RequestBody(MemoryBudget budget) {
-    this.budget = budget;
+    this.share = budget.share(Purpose.WORK);
   }
 
   /** Starts a body. Room is taken as bytes arrive, so a promise of 16 MB costs nothing. */
@@ -41,19 +47,18 @@ final class RequestBody {
   }
 
   void append(Buffer chunk) {
-    int needed = length + chunk.length();
-    if (needed > MAX_BYTES) {
+    if (length + chunk.length() > MAX_BYTES) {
       throw tooLarge();
     }
-    if (needed > bytes.length) {
-      int capacity = (int) Math.max(needed, Math.min(declared, 2L * length));
-      if (capacity > MemoryBudget.FREE_BYTES) {
-        reserve(capacity);
+    for (int from = 0; from < chunk.length(); ) {
+      if (filled() == block.length) {
+        grow(chunk.length() - from);
       }
-      bytes = Arrays.copyOf(bytes, capacity);
+      int count = Math.min(chunk.length() - from, block.length - filled());
+      chunk.getBytes(from, from + count, block, filled());
+      from += count;
+      length += count;
     }
-    chunk.getBytes(bytes, length);
-    length = needed;
   }
 
   int length() {
@@ -62,27 +67,50 @@ final class RequestBody {
 
   /** The body as it was sent. */
   byte[] take() {
-    byte[] whole = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
-    bytes = EMPTY;
+    byte[] whole = block;
+    if (length != block.length) {
+      share.growTo((long) length * HeapCost.COPIES);
+      whole = new byte[length];
+      for (int i = 0; i < fullBlocks.size(); i++) {
+        System.arraycopy(fullBlocks.get(i), 0, whole, i * BLOCK_BYTES, BLOCK_BYTES);
+      }
+      System.arraycopy(block, 0, whole, length - filled(), filled());
+      fullBlocks.clear();
+    }
+    block = EMPTY;
     return whole;
   }
 
   /** Decompresses the body, and takes the room that handling it will need. */
   byte[] decode(byte[] raw, @Nullable String encoding) {
     byte[] json = encoding == null ? raw : decompress(raw, encoding);
-    if (json.length > MemoryBudget.FREE_BYTES) {
-      reserve((long) json.length * HEAP_PER_BYTE + elementsIn(json) * HEAP_PER_ELEMENT);
+    if (json.length > UNCOUNTED_BYTES) {
+      share.growTo((long) json.length * HeapCost.COPIES + HeapCost.ofTrees(json));
     }
     return json;
   }
 
   void release() {
-    if (reserved != 0) {
-      budget.release(reserved);
-      reserved = 0;
-    }
-    bytes = EMPTY;
+    share.close();
+    fullBlocks.clear();
+    block = EMPTY;
     length = 0;
+  }
+
+  private int filled() {
+    return length - fullBlocks.size() * BLOCK_BYTES;
+  }
+
+  private void grow(int wanted) {
+    if (block.length == BLOCK_BYTES) {
+      fullBlocks.add(block);
+      block = EMPTY;
+    }
+    long total = Math.max(length + wanted, Math.min(declared, 2L * length));
+    int before = length - filled();
+    int capacity = (int) Math.min(BLOCK_BYTES, total - before);
+    share.growTo(before + (long) capacity);
+    block = Arrays.copyOf(block, capacity);
   }
 
   private byte[] decompress(byte[] raw, String encoding) {
@@ -97,11 +125,12 @@ final class RequestBody {
           throw tooLarge();
         }
       }
-      reserve(raw.length + size);
+      share.growTo(raw.length + size * HeapCost.COPIES);
       byte[] json = new byte[(int) size];
       in.readNBytes(json, 0, json.length);
       return json;
-    } catch (IOException corrupt) {
+    } catch (IOException | StackOverflowError corrupt) {
+      // Java 17 recurses once for each empty member of a gzip stream.
       throw new DynamoException(ErrorType.SERIALIZATION, "The body cannot be decompressed");
     }
   }
@@ -116,38 +145,6 @@ final class RequestBody {
           throw new DynamoException(
               ErrorType.SERIALIZATION, "Content-Encoding must be gzip, deflate or identity");
     };
-  }
-
-  private static long elementsIn(byte[] json) {
-    long elements = 0;
-    boolean inString = false;
-    for (int i = 0; i < json.length; i++) {
-      byte b = json[i];
-      if (b == '\\') {
-        i++;
-      } else if (b == '"') {
-        inString = !inString;
-      } else if (!inString && (b == '{' || b == '[' || b == ',')) {
-        elements++;
-      }
-    }
-    return elements;
-  }
-
-  /** Raises this request's share of the budget to the total given. */
-  private void reserve(long total) {
-    if (total > budget.capacity()) {
-      throw new DynamoException(
-          ErrorType.REQUEST_ENTITY_TOO_LARGE,
-          "This request needs more memory than Flywheel's heap can spare: send less at once, or"
-              + " give Flywheel a larger heap");
-    }
-    if (total > reserved) {
-      if (!budget.tryReserve(total - reserved)) {
-        throw MemoryBudget.exhausted();
-      }
-      reserved = total;
-    }
   }
 
   private static DynamoException tooLarge() {

@@ -1,0 +1,112 @@
+package dev.flywheel.protocol.memory;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The memory that the requests and replies under way may hold between them. Whoever receives,
+ * builds or sends a large one takes a {@link Share} first, and is refused if there is no room.
+ */
+public final class MemoryBudget {
+  /** For work whose size its maker bounds, such as the background's. */
+  public static final MemoryBudget UNLIMITED = new MemoryBudget(Long.MAX_VALUE / 16);
+
+  /** A share up to this size needs no room, so small requests are served whatever the large do. */
+  public static final int FREE_BYTES = 32 * 1024;
+
+  /** A share up to this size may use the last of the budget, which larger ones leave alone. */
+  private static final int MODEST_BYTES = 256 * 1024;
+
+  private static final long PRESSED_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** What the room is for. The more work a refusal would waste, the later it comes. */
+  public enum Purpose {
+    /** Receiving a request or building a reply. */
+    WORK(6),
+    /** Sending a reply that is ready. */
+    READ_REPLY(7),
+    /** Passing on the reply to a write that has happened. */
+    WRITE_REPLY(10);
+
+    private final int eighths;
+
+    Purpose(int eighths) {
+      this.eighths = eighths;
+    }
+  }
+
+  private final long capacity;
+  private final AtomicLong used = new AtomicLong();
+  private volatile long refusedAt = System.nanoTime() - PRESSED_NANOS;
+
+  public MemoryBudget(long capacity) {
+    this.capacity = capacity;
+  }
+
+  /** An empty share. */
+  public Share share(Purpose purpose) {
+    return new Share(capacity / 8 * purpose.eighths);
+  }
+
+  /** Whether someone was refused just now. */
+  public boolean isPressed(long now) {
+    return now - refusedAt < PRESSED_NANOS;
+  }
+
+  /** One holder's part of the budget. It is used by one thread at a time. */
+  public final class Share implements AutoCloseable {
+    private final long limit;
+    private long size;
+
+    private Share(long limit) {
+      this.limit = limit;
+    }
+
+    /**
+     * Grows this share.
+     *
+     * @throws DynamoException a throttling error if there is no room now, or a 413 if there never
+     *     will be
+     */
+    public void take(long bytes) {
+      growTo(size + bytes);
+    }
+
+    /** Like {@link #take}, to a total. */
+    public void growTo(long total) {
+      if (total <= size) {
+        return;
+      }
+      if (total > limit) {
+        throw new DynamoException(
+            ErrorType.REQUEST_ENTITY_TOO_LARGE,
+            "This request or its reply needs more memory than Flywheel's heap can spare: send or"
+                + " ask for less at once, or give Flywheel a larger heap");
+      }
+      long more = charge(total) - charge(size);
+      if (more > 0
+          && used.addAndGet(more) > (total <= MODEST_BYTES ? Math.max(limit, capacity) : limit)) {
+        used.addAndGet(-more);
+        refusedAt = System.nanoTime();
+        throw new DynamoException(
+            ErrorType.THROTTLING, "Too many large requests are under way in Flywheel. Try again.");
+      }
+      size = total;
+    }
+
+    /** Gives the room back. The share can then be used again. */
+    @Override
+    public void close() {
+      if (size > FREE_BYTES) {
+        used.addAndGet(-size);
+      }
+      size = 0;
+    }
+
+    private static long charge(long size) {
+      return size > FREE_BYTES ? size : 0;
+    }
+  }
+}
