@@ -3,6 +3,7 @@ package dev.flywheel.protocol;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.protocol.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
 /** One API call. It holds its raw bytes, and parses them once, when first asked. */
@@ -14,16 +15,23 @@ public final class Request {
   private final String target;
   private final byte[] body;
   private final long maxAgeNanos;
+  private final MemoryBudget memory;
 
   // A request passes from thread to thread through executors and futures, which publish this.
   private @Nullable ObjectNode json;
 
-  /** A request as it arrived. The target is kept because unknown ones are forwarded too. */
   public Request(Operation operation, String target, byte[] body, long maxAgeNanos) {
+    this(operation, target, body, maxAgeNanos, MemoryBudget.UNLIMITED);
+  }
+
+  /** A request as it arrived. The target is kept because unknown ones are forwarded too. */
+  public Request(
+      Operation operation, String target, byte[] body, long maxAgeNanos, MemoryBudget memory) {
     this.operation = operation;
     this.target = target;
     this.body = body;
     this.maxAgeNanos = maxAgeNanos;
+    this.memory = memory;
   }
 
   public static Request of(Operation operation, byte[] body) {
@@ -69,9 +77,21 @@ public final class Request {
     return parsed;
   }
 
+  /** Where a backend finds the room for a large reply. */
+  public MemoryBudget memory() {
+    return memory;
+  }
+
+  /** This request, sent to answer another, whose budget its reply counts against. */
+  public Request onBehalfOf(Request cause) {
+    Request request = new Request(operation, target, body, maxAgeNanos, cause.memory);
+    request.json = json;
+    return request;
+  }
+
   /** This request with one top-level parameter set. */
   public Request with(String parameter, JsonNode value) {
     ObjectNode copy = Json.object().setAll(json());
-    return of(operation, copy.<ObjectNode>set(parameter, value));
+    return of(operation, copy.<ObjectNode>set(parameter, value)).onBehalfOf(this);
   }
 }

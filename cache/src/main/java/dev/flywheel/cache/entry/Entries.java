@@ -125,6 +125,8 @@ public final class Entries {
   }
 
   private static int weigh(EntryKey key, Entry entry) {
-    return OVERHEAD + key.length() + entry.body().length;
+    // An array past a quarter of the collector's 4 MB region can leave as much again unusable.
+    int body = entry.body().length;
+    return OVERHEAD + key.length() + (body > 1 << 20 ? 2 * body : body);
   }
 }

@@ -11,8 +11,11 @@ import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
+import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.protocol.memory.HeapCost;
+import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.request.BatchGetItemRequest.TableReads;
 import dev.flywheel.protocol.value.ValueJson;
 import java.util.ArrayList;
@@ -90,7 +93,7 @@ final class BatchRead {
     if (batch.capacity() != ReturnConsumedCapacity.NONE) {
       json.put("ReturnConsumedCapacity", batch.capacity().name());
     }
-    return Request.of(Operation.BATCH_GET_ITEM, json);
+    return Request.of(Operation.BATCH_GET_ITEM, json).onBehalfOf(batch.request());
   }
 
   private void received(Reply reply) {
@@ -127,6 +130,12 @@ final class BatchRead {
           ? CompletableFuture.completedFuture(refusal)
           : backend.handle(batch.request());
     }
+    try (MemoryBudget.Share room = batch.request().memory().share(MemoryBudget.Purpose.WORK)) {
+      return assemble(room);
+    }
+  }
+
+  private CompletableFuture<Reply> assemble(MemoryBudget.Share room) {
     BatchReply reply = new BatchReply();
     Reply failure = refusal;
     for (TableReads reads : batch.passed()) {
@@ -141,7 +150,9 @@ final class BatchRead {
           failure = failure != null ? failure : result.failure();
           lookup.key().table().stats().served(entry == null ? 0 : entry.halfUnits());
         }
-        reply.add(part.reads(), lookup.primaryKey(), entry);
+        // The backend holds the room for what our own request fetched.
+        boolean fits = entry == null || led.containsKey(lookup) || fits(entry, part.reads(), room);
+        reply.add(part.reads(), lookup.primaryKey(), fits ? entry : null);
       }
     }
     if (reply.isEmpty() && fetched.isMissingNode()) {
@@ -151,5 +162,15 @@ final class BatchRead {
           : backend.handle(batch.request());
     }
     return CompletableFuture.completedFuture(reply.finish(batch.capacity(), fetched));
+  }
+
+  private static boolean fits(Entry entry, TableReads reads, MemoryBudget.Share room) {
+    long trees = reads.projection() == null ? 0 : HeapCost.ofTrees(entry.body());
+    try {
+      room.take((long) entry.body().length * HeapCost.COPIES + trees);
+      return true;
+    } catch (DynamoException noRoom) {
+      return false;
+    }
   }
 }

@@ -12,6 +12,7 @@ import dev.flywheel.cache.table.CachedTable;
 import dev.flywheel.cache.table.Tables;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.ErrorType;
 import java.time.Duration;
@@ -97,12 +98,13 @@ public final class Fills {
   }
 
   /** Sends the fill's request, if this reader leads it. */
-  CompletableFuture<Fill.Result> await(Claim claim, Lookup lookup, ReturnConsumedCapacity asked) {
+  CompletableFuture<Fill.Result> await(
+      Claim claim, Lookup lookup, ReturnConsumedCapacity asked, Request cause) {
     Fill fill = claim.fill();
     if (claim.leads()) {
       var unused =
           backend
-              .handle(lookup.fill(asked))
+              .handle(lookup.fill(asked).onBehalfOf(cause))
               .thenApply(reply -> read(fill, lookup, reply))
               .exceptionally(unreadable -> Fill.Result.UNANSWERED)
               .thenAccept(result -> finish(fill, result));

@@ -50,7 +50,7 @@ public final class ReadThrough extends Reader {
     }
     Fills.Claim claim = fills.claim(read.lookup(), read.request().maxAgeNanos());
     return fills
-        .await(claim, read.lookup(), read.capacity())
+        .await(claim, read.lookup(), read.capacity(), read.request())
         .thenCompose(result -> answer(read, result, claim.leads()))
         .thenApply(reply -> reply.labelled(CacheOutcome.MISS, table));
   }
@@ -74,7 +74,7 @@ public final class ReadThrough extends Reader {
     if (entry.wantsRefresh(now)) {
       stats.refreshes.increment();
       Fills.Claim claim = fills.claim(lookup, Request.ANY_AGE);
-      var unused = fills.await(claim, lookup, ReturnConsumedCapacity.NONE);
+      var unused = fills.await(claim, lookup, ReturnConsumedCapacity.NONE, request);
     } else {
       audit.offer(lookup, entry);
     }

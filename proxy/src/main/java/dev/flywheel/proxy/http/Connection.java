@@ -140,7 +140,7 @@ final class Connection {
         return CompletableFuture.completedFuture(Discovery.describeEndpoints(request));
       }
       long maxAge = CacheControl.maxAgeNanos(request.headers());
-      return backend.handle(new Request(operation, target, json, maxAge));
+      return backend.handle(new Request(operation, target, json, maxAge, loop.budget()));
     } catch (DynamoException refused) {
       return CompletableFuture.completedFuture(Reply.error(refused));
     } catch (RuntimeException fault) {

@@ -2,6 +2,7 @@ package dev.flywheel.proxy.upstream;
 
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.proxy.http.Headers;
 import io.netty.buffer.Unpooled;
@@ -38,6 +39,7 @@ final class Call {
   private final Request request;
   private final URI endpoint;
   private final Consumer<Reply> onReply;
+  private final ReplyBody replyBody;
 
   private long timer;
   private @Nullable HttpClientRequest sent;
@@ -50,6 +52,7 @@ final class Call {
     this.request = request;
     this.endpoint = route.upstream().endpointFor(request);
     this.onReply = onReply;
+    this.replyBody = new ReplyBody(request, isReadOnly());
   }
 
   void start() {
@@ -96,7 +99,7 @@ final class Call {
     http.headers().addAll(route.signer().headers(endpoint, request, credentials));
     sent = http;
     http.send(BufferInternal.buffer(Unpooled.wrappedBuffer(request.body())))
-        .compose(response -> response.body().map(body -> read(response, body.getBytes())))
+        .compose(response -> replyBody.read(response).map(body -> read(response, body)))
         .onComplete(this::finish, cause -> broken(credentials, cause));
   }
 
@@ -117,17 +120,21 @@ final class Call {
 
   /** A pooled connection can die unnoticed. Only what changes nothing is safe to send again. */
   private void broken(AwsCredentials credentials, Throwable cause) {
-    boolean readOnly =
-        switch (request.operation().effect()) {
-          case READS_ITEMS, READS_STREAM, DESCRIBES -> true;
-          default -> false;
-        };
-    if (readOnly && !resent && !finished) {
+    if (isReadOnly() && cause instanceof DynamoException noRoom) {
+      finish(Reply.error(noRoom));
+    } else if (isReadOnly() && !resent && !finished) {
       resent = true;
       connect(credentials);
     } else {
       fail("failed before it had answered", cause);
     }
+  }
+
+  private boolean isReadOnly() {
+    return switch (request.operation().effect()) {
+      case READS_ITEMS, READS_STREAM, DESCRIBES -> true;
+      default -> false;
+    };
   }
 
   private void timedOut() {
@@ -161,7 +168,9 @@ final class Call {
     if (!finished) {
       finished = true;
       route.vertx().cancelTimer(timer);
-      onReply.accept(reply);
+      try (replyBody) {
+        onReply.accept(reply);
+      }
     }
   }
 }
