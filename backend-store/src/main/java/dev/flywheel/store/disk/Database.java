@@ -32,7 +32,8 @@ public final class Database implements AutoCloseable {
   private static final long MB = 1024 * 1024;
 
   private final DataFolder folder;
-  private final LRUCache blockCache = new LRUCache(96 * MB);
+  // Half is kept for indexes and filters first, so that reads of cold items do not evict them.
+  private final LRUCache blockCache = new LRUCache(96 * MB, -1, false, 0.5);
   private final BloomFilter filter = new BloomFilter(10);
   private final WriteOptions unsynced = new WriteOptions();
   private final Options options = options();
@@ -135,6 +136,7 @@ public final class Database implements AutoCloseable {
   private Options options() {
     return new Options()
         .setManualWalFlush(true)
+        .useCappedPrefixExtractor(RowKey.PREFIX)
         .setWriteBufferSize(64 * MB)
         .setMaxWriteBufferNumber(2)
         .setMemtablePrefixBloomSizeRatio(0.02)

@@ -20,6 +20,11 @@ public record KeyRange(byte[] from, byte[] to) {
     return Arrays.compareUnsigned(from, key) <= 0 && Arrays.compareUnsigned(key, to) < 0;
   }
 
+  /** Whether all its keys have one hash, so that a scan can skip the files that lack it. */
+  boolean hasOnePrefix() {
+    return Arrays.mismatch(from, to) >= RowKey.PREFIX;
+  }
+
   public boolean isEmpty() {
     return Arrays.compareUnsigned(from, to) >= 0;
   }

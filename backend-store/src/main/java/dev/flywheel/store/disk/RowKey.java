@@ -17,6 +17,9 @@ public final class RowKey {
   /** Where the first part after the owner and the keyspace starts. */
   public static final int BODY = 5;
 
+  /** The bytes up to the end of an item's hash, for which files keep a filter. */
+  static final int PREFIX = BODY + Integer.BYTES;
+
   private byte[] bytes = new byte[64];
   private int length;
 

@@ -52,6 +52,7 @@ public final class Rows implements AutoCloseable {
         ReadOptions bounds =
             new ReadOptions()
                 .setSnapshot(snapshot)
+                .setTotalOrderSeek(!range.hasOnePrefix())
                 .setIterateLowerBound(from)
                 .setIterateUpperBound(to);
         RocksIterator rows = db.newIterator(bounds)) {

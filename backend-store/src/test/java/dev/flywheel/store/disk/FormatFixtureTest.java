@@ -51,7 +51,7 @@ public class FormatFixtureTest {
         Files.copy(archive, folder.resolve(entry.getName()));
       }
     }
-    try (TestStore db = new TestStore(StoreSettings.in(folder).withItemCollectionLimit(250))) {
+    try (TestStore db = new TestStore(StoreSettings.in(folder).withItemCollectionLimit(200))) {
       assertThat(db.get("items", "a\\u0000", -12.5))
           .isEqualTo(json(item("a\\u0000", -12.5, EVERY_TYPE)));
       String byGlobal =
