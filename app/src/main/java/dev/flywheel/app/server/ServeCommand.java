@@ -4,6 +4,9 @@ import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.admin.Status;
+import dev.flywheel.proxy.fleet.Fleet;
+import dev.flywheel.proxy.fleet.FleetReport;
+import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.StreamFollower;
 import dev.flywheel.proxy.follow.Timeline;
 import dev.flywheel.proxy.metrics.Metrics;
@@ -11,6 +14,7 @@ import dev.flywheel.proxy.upstream.Upstream;
 import dev.flywheel.store.Store;
 import io.vertx.core.Vertx;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,6 +26,7 @@ import picocli.CommandLine.Mixin;
 public final class ServeCommand extends ServerCommand {
   @Mixin final UpstreamOptions remote = new UpstreamOptions();
   @Mixin final CacheOptions caching = new CacheOptions();
+  @Mixin final FleetOptions joining = new FleetOptions();
 
   @Override
   public void configure(ConfigFile file) {
@@ -38,20 +43,31 @@ public final class ServeCommand extends ServerCommand {
   Service open(Parts parts, Vertx vertx, Metrics metrics, Status status) {
     Upstream upstream = remote.upstream(listen);
     if (upstream == null) {
+      joining.checkAbsent();
       Store bundled = openStore(parts, metrics);
       CachingBackend cache = cache(metrics.upstream(bundled), parts, metrics);
       bundled.listen(cache.changes());
-      return service(cache, store.description(), null);
+      return service(cache, cache, store.description(), null);
     }
     Backend backend = metrics.upstream(remote.connect(upstream, parts, vertx));
     CachingBackend cache = cache(backend, parts, metrics);
+    Predicate<String> followed = remote.followed(upstream);
+    Fleet fleet = joining.join(cache, parts);
+    if (fleet != null) {
+      FleetReport report = new FleetReport(fleet);
+      metrics.add(report);
+      status.add("fleet", report::toJson);
+    }
     Timeline timeline = Timeline.on(parts.thread("flywheel-streams"));
+    Leases leases = fleet == null ? Leases.ALONE : fleet.leases();
     StreamFollower follower =
-        new StreamFollower(backend, cache.changes(), remote.followed(upstream), timeline);
+        new StreamFollower(backend, cache.changes(), followed, timeline, leases);
+    parts.onClose(() -> follower.stop().get(5, TimeUnit.SECONDS));
     cache.listen(follower);
     metrics.watchStreams(follower::status);
     String region = upstream.aws() ? upstream.region() : null;
-    return service(cache, "the upstream " + upstream.dynamodb(), region);
+    Backend front = fleet == null ? cache : fleet.guard(cache);
+    return service(front, cache, "the upstream " + upstream.dynamodb(), region);
   }
 
   private CachingBackend cache(Backend backend, Parts parts, Metrics metrics) {
@@ -65,8 +81,9 @@ public final class ServeCommand extends ServerCommand {
     return cache;
   }
 
-  private Service service(CachingBackend cache, String backend, @Nullable String region) {
+  private Service service(
+      Backend front, CachingBackend cache, String backend, @Nullable String region) {
     String role = caching.shadow ? "a shadow cache, which only measures, of " : "a cache of ";
-    return new Service(cache, role + backend, cache, region, remote.timeout.plusSeconds(5));
+    return new Service(front, role + backend, cache, region, remote.timeout.plusSeconds(5));
   }
 }

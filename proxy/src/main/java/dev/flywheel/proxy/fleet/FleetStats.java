@@ -5,41 +5,31 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** How the fleet looks from this member. Any thread may read it. */
 public final class FleetStats {
-  public final LongAdder messagesSent = new LongAdder();
-  public final LongAdder messagesReceived = new LongAdder();
-  public final LongAdder bytesSent = new LongAdder();
-  public final LongAdder bytesReceived = new LongAdder();
-  public final LongAdder gaps = new LongAdder();
-  public final LongAdder linkLosses = new LongAdder();
-  public final LongAdder overflows = new LongAdder();
-  public final LongAdder unannouncedWrites = new LongAdder();
+  final LongAdder messagesSent = new LongAdder();
+  final LongAdder messagesReceived = new LongAdder();
+  final LongAdder bytesSent = new LongAdder();
+  final LongAdder bytesReceived = new LongAdder();
+  final LongAdder gaps = new LongAdder();
+  final LongAdder linkLosses = new LongAdder();
+  final LongAdder overflows = new LongAdder();
+  final LongAdder unannouncedWrites = new LongAdder();
 
   /**
    * From the oldest notice of a batch arising to the server's handing it back, as it does to all.
    */
-  public final LatencyHistogram propagation = new LatencyHistogram();
+  final LatencyHistogram propagation = new LatencyHistogram();
 
   volatile boolean linkUp;
   volatile int present;
-  volatile int silent;
-  volatile long roundTripNanos;
 
-  public boolean linkUp() {
-    return linkUp;
-  }
+  /** The members that are silent, and not yet forgotten. */
+  volatile int silent;
+
+  /** How long the last message took to come back. */
+  volatile long roundTripNanos;
 
   /** The members that are heard, with this one. */
   public int present() {
     return present;
-  }
-
-  /** The members that are silent, and not yet forgotten. */
-  public int silent() {
-    return silent;
-  }
-
-  /** How long the last message took to come back. */
-  public long roundTripNanos() {
-    return roundTripNanos;
   }
 }

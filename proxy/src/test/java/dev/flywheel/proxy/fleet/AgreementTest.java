@@ -64,7 +64,7 @@ class AgreementTest extends FleetTestBase {
     assertThat(unsettled.isLive()).isTrue();
     assertThat(c.doubts(ORDER)).isFalse();
     assertThat(c.fleet.stats().present()).isEqualTo(3);
-    assertThat(c.fleet.stats().silent()).isZero();
+    assertThat(c.fleet.stats().silent).isZero();
   }
 
   @Test

@@ -22,10 +22,10 @@ class FailureTest extends FleetTestBase {
     time.pass(1000);
     assertThat(firstWrite).isDone();
     assertThat(entry.isLive()).isFalse();
-    assertThat(all).allMatch(member -> member.doubts(USER) && !member.fleet.stats().linkUp());
+    assertThat(all).allMatch(member -> member.doubts(USER) && !member.fleet.stats().linkUp);
     time.revive();
     time.pass(2000);
-    assertThat(all).allMatch(member -> !member.doubts(USER) && member.fleet.stats().linkUp());
+    assertThat(all).allMatch(member -> !member.doubts(USER) && member.fleet.stats().linkUp);
   }
 
   @Test
@@ -49,13 +49,13 @@ class FailureTest extends FleetTestBase {
     a.pause();
     time.pass(1000);
     assertThat(order.isLive()).isFalse();
-    assertThat(b.fleet.stats().silent()).isOne();
+    assertThat(b.fleet.stats().silent).isOne();
     time.pass(Simulation.FORGET.toMillis() - 1500);
     assertThat(b.doubts(ORDER)).isTrue();
     time.pass(1000);
     assertThat(b.doubts(ORDER)).isFalse();
     assertThat(user.isLive()).isTrue();
-    assertThat(b.fleet.stats().silent()).isZero();
+    assertThat(b.fleet.stats().silent).isZero();
   }
 
   @Test

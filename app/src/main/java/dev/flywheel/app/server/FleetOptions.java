@@ -1,0 +1,161 @@
+package dev.flywheel.app.server;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.flywheel.app.config.UserError;
+import dev.flywheel.cache.CachingBackend;
+import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.proxy.fleet.Fleet;
+import dev.flywheel.proxy.fleet.FleetSettings;
+import dev.flywheel.proxy.fleet.RedisAddress;
+import dev.flywheel.proxy.fleet.RedisLink;
+import dev.flywheel.proxy.follow.Timeline;
+import dev.flywheel.proxy.http.EventLoops;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that join a proxy to others. */
+final class FleetOptions {
+  private static final System.Logger LOG = System.getLogger(FleetOptions.class.getName());
+  private static final int JOIN_SECONDS = 10;
+  private static final int LEAVE_SECONDS = 3;
+
+  @Option(
+      names = "--fleet",
+      paramLabel = "URL",
+      description =
+          "Agree with other proxies through this Valkey or Redis:"
+              + " redis[s]://[[USER]:PASSWORD@]HOST[:PORT].")
+  @Nullable String url;
+
+  @Option(
+      names = "--fleet-name",
+      paramLabel = "NAME",
+      description = "Tells this fleet from others on the same server.")
+  String name = "default";
+
+  @Option(
+      names = "--fleet-password",
+      paramLabel = "PASSWORD",
+      description = "The server's password, in place of one in the URL.")
+  @Nullable String password;
+
+  @Option(
+      names = "--fleet-ca",
+      paramLabel = "FILE",
+      description = "For rediss://, the PEM certificates to trust in place of the JVM's.")
+  @Nullable Path authorities;
+
+  @Option(
+      names = "--fleet-forget",
+      paramLabel = "TIME",
+      defaultValue = "2m",
+      description = "How long the tables that a silent member writes stay unsettled.")
+  Duration forgetAfter = Duration.ZERO;
+
+  @Option(
+      names = "--fleet-writes",
+      paramLabel = "all|TABLE",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      description = "Tables to announce as written at start, rather than at their first write.")
+  @Nullable List<String> writes;
+
+  /** Refuses a fleet in front of the bundled store. */
+  void checkAbsent() {
+    if (url != null) {
+      throw new UserError(
+          "--fleet needs --upstream: the bundled store is this proxy's alone."
+              + " To share one, run 'flywheel store'");
+    }
+  }
+
+  /** Joins the fleet, if one is named, and leaves it when the parts are closed. */
+  @Nullable Fleet join(CachingBackend cache, Parts parts) {
+    if (url == null) {
+      return null;
+    }
+    RedisAddress address = address(url);
+    FleetSettings settings = settings();
+    // An event loop of its own, so that busy ones cannot pass for a lost link.
+    Vertx vertx = EventLoops.start(1);
+    parts.onClose(() -> vertx.close().await());
+    Fleet fleet =
+        new Fleet(
+            cache.member(),
+            new RedisLink(vertx, address, name, authorities),
+            settings,
+            Timeline.on(parts.thread("flywheel-fleet")),
+            InstantSource.system(),
+            new SecureRandom());
+    try {
+      fleet.join().orTimeout(JOIN_SECONDS, SECONDS).join();
+    } catch (CompletionException failure) {
+      String why = failure.getCause() instanceof IOException e ? e.getMessage() : "no answer";
+      throw new UserError("cannot join --fleet " + address + ": " + why);
+    }
+    parts.onClose(() -> leave(fleet));
+    LOG.log(
+        Level.INFO,
+        "Fleet: joined {0} at {1} as member {2}, of {3}.",
+        name,
+        address,
+        fleet.name(),
+        fleet.stats().present());
+    return fleet;
+  }
+
+  private static void leave(Fleet fleet) {
+    try {
+      fleet.leave().orTimeout(LEAVE_SECONDS, SECONDS).join();
+    } catch (CompletionException late) {
+      LOG.log(Level.WARNING, "Fleet: could not say goodbye. The others will find us silent.");
+    }
+  }
+
+  private RedisAddress address(String url) {
+    RedisAddress address;
+    try {
+      address = RedisAddress.parse(url);
+    } catch (IllegalArgumentException e) {
+      throw new UserError("--fleet " + e.getMessage());
+    }
+    if (authorities != null && !address.tls()) {
+      throw new UserError("--fleet-ca needs a rediss:// address");
+    }
+    if (authorities != null && !Files.isReadable(authorities)) {
+      throw new UserError("--fleet-ca " + authorities + " cannot be read");
+    }
+    return password == null ? address : address.withPassword(password);
+  }
+
+  private FleetSettings settings() {
+    if (!name.matches("[\\w.:-]{1,128}")) {
+      throw new UserError("--fleet-name takes up to 128 letters, digits and _ . : -");
+    }
+    if (forgetAfter.toSeconds() < 1 || forgetAfter.compareTo(Duration.ofDays(30)) > 0) {
+      throw new UserError("--fleet-forget must be from 1s to 30 days");
+    }
+    List<String> tables = writes == null ? List.of() : writes;
+    if (!tables.stream().allMatch(table -> table.matches("[\\w.-]+"))) {
+      throw new UserError("--fleet-writes takes all, or the names of tables");
+    }
+    Set<Long> scopes =
+        tables.stream()
+            .map(table -> table.equals("all") ? Scope.EVERYTHING.id() : Scope.named(table).id())
+            .collect(Collectors.toSet());
+    return new FleetSettings(forgetAfter, scopes);
+  }
+}

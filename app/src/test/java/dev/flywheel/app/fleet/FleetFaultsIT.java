@@ -1,0 +1,109 @@
+package dev.flywheel.app.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Launched;
+import dev.flywheel.benchmarks.check.CheckResult;
+import dev.flywheel.benchmarks.check.CheckSettings;
+import dev.flywheel.benchmarks.check.Checker;
+import dev.flywheel.benchmarks.client.Endpoint;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+
+/** Promise 4 with a real server: three proxies stay within two seconds, and recover unaided. */
+class FleetFaultsIT extends FleetTestBase {
+  @Test
+  void theServerIsKilledAndRestarted() throws Exception {
+    survives(List.of(proxy(), proxy(), proxy()), server::close, server::start);
+  }
+
+  @Test
+  void theServerIsFrozen() throws Exception {
+    survives(List.of(proxy(), proxy(), proxy()), server::freeze, server::thaw);
+  }
+
+  @Test
+  void oneProxyIsCutOffFromTheServer() throws Exception {
+    Tap tap = closing(new Tap(server.port));
+    Flywheel cutOff = proxyAt("redis://127.0.0.1:" + tap.port());
+    survives(List.of(cutOff, proxy(), proxy()), () -> tap.cut(true), () -> tap.cut(false));
+    soon().untilAsserted(() -> assertThat(tap.openConnections()).isEqualTo(2));
+  }
+
+  @Test
+  void aProxyIsKilledInItsFirstWrite() throws IOException {
+    api(store).createTable("users", false);
+    Tap upstream = closing(new Tap(store.endpoint().getPort()));
+    Launched victim = launch(URI.create("http://127.0.0.1:" + upstream.port()));
+    Api doomed = new Api(victim.endpoint());
+    List<Api> others = List.of(api(proxy("--fleet-forget=5s")), api(proxy("--fleet-forget=5s")));
+    doomed.get("orders", "k");
+    doomed.get("users", "k");
+    awaitSettled("orders", "k", others);
+
+    upstream.swallowsReplies = true;
+    var unused = doomed.send("PutItem", Api.putting("orders", "k", "landed"));
+    soon().until(() -> api(store).value("orders", "k").equals("landed"));
+    victim.kill();
+
+    assertShowsWithinBound("orders", "k", "landed", others);
+    awaitSettled("users", "k", others);
+    awaitSettled("orders", "k", others);
+  }
+
+  @Test
+  void aPausedProxyAnswersNothingStaleWhenItWakes() {
+    Launched sleeper = launch(store.endpoint());
+    Api paused = new Api(sleeper.endpoint());
+    Api writer = api(proxy());
+    writer.put("orders", "k", "old");
+    awaitSettled("orders", "k", List.of(paused));
+
+    RedisServer.signal(sleeper.process(), "STOP");
+    writer.put("orders", "k", "new");
+    pass(BOUND);
+    CompletableFuture<Api.Answer> queued = paused.send("GetItem", Api.getting("orders", "k"));
+    pass(Duration.ofMillis(100));
+    RedisServer.signal(sleeper.process(), "CONT");
+
+    assertThat(queued.join().json().at("/Item/v/S").asText()).isEqualTo("new");
+  }
+
+  /** The checker runs across the fault, while one write each way is timed. */
+  private void survives(List<Flywheel> proxies, Runnable fault, Runnable mend) throws Exception {
+    List<Api> apis = proxies.stream().map(FleetTestBase::api).toList();
+    apis.forEach(api -> api.put("orders", "k", "old"));
+    List<Endpoint> endpoints = proxies.stream().map(p -> Endpoint.of(p.endpoint())).toList();
+    // Its table is new, and each proxy must have announced it before the fault.
+    CheckSettings settings =
+        new CheckSettings().clients(2).timeLimit(Duration.ofSeconds(5)).crossStaleness(BOUND);
+    FutureTask<CheckResult> check = new FutureTask<>(() -> Checker.check(endpoints, settings));
+    new Thread(check).start();
+    soon().until(() -> proxies.stream().allMatch(FleetFaultsIT::hasWrittenTheCheckersTable));
+    awaitSettled("orders", "k", apis);
+
+    fault.run();
+    apis.get(0).put("orders", "k", "first");
+    assertShowsWithinBound("orders", "k", "first", apis);
+    apis.get(1).put("orders", "k", "second");
+    assertShowsWithinBound("orders", "k", "second", apis);
+    pass(Duration.ofMillis(1200));
+    mend.run();
+
+    CheckResult result = check.get();
+    assertThat(result.passed()).as("%s", result).isTrue();
+    assertThat(result.errors()).isEmpty();
+    awaitSettled("orders", "k", apis);
+  }
+
+  private static boolean hasWrittenTheCheckersTable(Flywheel proxy) {
+    return Api.metric(proxy.adminEndpoint(), "flywheel_requests_total", "PutItem", "scratch") > 0;
+  }
+}

@@ -1,0 +1,89 @@
+package dev.flywheel.app.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Launched;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** One member follows a stream for all. */
+class FleetStreamsIT extends FleetTestBase {
+  private static final int POLLS_A_SECOND = 4;
+
+  @BeforeEach
+  void createTable() {
+    api(store).createTable("events", true);
+  }
+
+  @Test
+  void threeProxiesPollAsOneAndOutliveTheFollower() {
+    Launched follower = launch(store.endpoint());
+    new Api(follower.endpoint()).get("events", "k");
+    soon().until(() -> polls() > 0);
+    List<Api> others = List.of(api(proxy()), api(proxy()));
+    awaitSettled("events", "k", others);
+    assertPollsOfOne();
+    api(store).put("events", "k", "first");
+    assertShowsWithinBound("events", "k", "first", others);
+
+    follower.kill();
+    api(store).put("events", "k", "in between");
+    soon().until(() -> others.stream().allMatch(p -> p.value("events", "k").equals("in between")));
+    awaitSettled("events", "k", others);
+    api(store).put("events", "k", "last");
+    assertShowsWithinBound("events", "k", "last", others);
+    assertPollsOfOne();
+
+    server.close();
+    pass(Duration.ofSeconds(1));
+    double before = polls();
+    pass(Duration.ofSeconds(1));
+    assertThat(polls()).as("polls without a lease").isEqualTo(before);
+    server.start();
+  }
+
+  @Test
+  void aRollingDeployKeepsEntriesAndMissesNoRecord() {
+    Flywheel bystander = proxy("--follow-streams=none");
+    Api watcher = api(bystander);
+    Flywheel old = proxy();
+    api(old).put("events", "written", "v");
+    soon().until(() -> polls() > 0);
+    watcher.get("events", "changed");
+    awaitSettled("events", "kept", List.of(watcher));
+
+    // The first hand-over passes an iterator, and the second a sequence number.
+    for (String round : List.of("first", "second")) {
+      Flywheel next = proxy();
+      api(next).put("events", "written", round.equals("first") ? "v" : round);
+      old.close();
+      api(store).put("events", "changed", round);
+      assertShowsWithinBound("events", "changed", round, List.of(watcher));
+      old = next;
+    }
+
+    pass(Duration.ofSeconds(1));
+    boolean kept = watcher.get("events", "kept").isHit();
+    // On an overloaded machine a stall can pass for a failure, which rightly empties the cache.
+    assertThat(
+            kept || Api.metric(bystander.adminEndpoint(), "flywheel_fleet_link_losses_total") > 0)
+        .isTrue();
+  }
+
+  private void assertPollsOfOne() {
+    long start = System.nanoTime();
+    double before = polls();
+    pass(Duration.ofSeconds(2));
+    double count = polls() - before;
+    double seconds = (System.nanoTime() - start) / 1e9;
+    assertThat(count).isBetween(1.0, POLLS_A_SECOND * seconds + 2);
+  }
+
+  private double polls() {
+    return Api.metric(store.adminEndpoint(), "flywheel_requests_total", "GetRecords");
+  }
+}

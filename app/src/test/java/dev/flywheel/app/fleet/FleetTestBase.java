@@ -1,0 +1,109 @@
+package dev.flywheel.app.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Launched;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real server and a store, with the table "orders", for proxies to be put in front of. */
+abstract class FleetTestBase {
+  static final Duration BOUND = Duration.ofSeconds(2);
+  private static final Duration PAST_UNSETTLED_TTL = Duration.ofMillis(1100);
+
+  @TempDir Path folder;
+  RedisServer server;
+  Flywheel store;
+  private final Deque<AutoCloseable> open = new ArrayDeque<>();
+
+  @BeforeEach
+  void startServers() {
+    server = closing(new RedisServer(folder));
+    store = closing(Flywheel.start("store"));
+    api(store).createTable("orders", false);
+  }
+
+  @AfterEach
+  void stopAll() throws Exception {
+    while (!open.isEmpty()) {
+      open.pop().close();
+    }
+  }
+
+  <T extends AutoCloseable> T closing(T part) {
+    open.push(part);
+    return part;
+  }
+
+  static Api api(Flywheel flywheel) {
+    return new Api(flywheel.endpoint());
+  }
+
+  Flywheel proxy(String... options) {
+    return proxyAt(server.url(), options);
+  }
+
+  Flywheel proxyAt(String fleet, String... options) {
+    return closing(Flywheel.start(arguments(store.endpoint(), fleet, options)));
+  }
+
+  /** A proxy in a process of its own, which can be killed or paused. */
+  Launched launch(URI upstream) {
+    return closing(new Launched(folder, Map.of(), arguments(upstream, server.url())));
+  }
+
+  static String[] arguments(URI upstream, String fleet, String... options) {
+    // The audit would re-read entries, and so mend what the fleet had missed.
+    Stream<String> always =
+        Stream.of("serve", "--upstream=" + upstream, "--fleet=" + fleet, "--audit-budget=0");
+    return Stream.concat(always, Stream.of(options)).toArray(String[]::new);
+  }
+
+  static ConditionFactory soon() {
+    return await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(30));
+  }
+
+  /** Lets real time pass, where that is what the test is about. */
+  static void pass(Duration time) {
+    await().pollDelay(time).atMost(time.plusMinutes(1)).until(() -> true);
+  }
+
+  /** Waits until each proxy keeps the item for longer than an unsettled entry lives. */
+  static void awaitSettled(String table, String key, List<Api> proxies) {
+    soon()
+        .until(
+            () -> {
+              proxies.forEach(proxy -> proxy.get(table, key));
+              pass(PAST_UNSETTLED_TTL);
+              return proxies.stream().allMatch(proxy -> proxy.get(table, key).isHit());
+            });
+  }
+
+  /** Reads all the while, so that an entry is always there to be stale. */
+  static void assertShowsWithinBound(String table, String key, String value, List<Api> proxies) {
+    long acknowledged = System.nanoTime();
+    for (Api proxy : proxies) {
+      soon()
+          .until(
+              () -> {
+                Duration stale = Duration.ofNanos(System.nanoTime() - acknowledged);
+                boolean shown = proxy.value(table, key).equals(value);
+                assertThat(shown || stale.compareTo(BOUND) <= 0).as("stale at %s", stale).isTrue();
+                return shown;
+              });
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.flywheel.app.fleet;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.flywheel.app.harness.Programs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A real server on a loopback port, which keeps nothing. */
+final class RedisServer implements AutoCloseable {
+  /** Set {@code -Dfleet.server=valkey-server} to run the tests against that. */
+  private static final String PROGRAM = System.getProperty("fleet.server", "redis-server");
+
+  final int port = Programs.freePort();
+  private final Path log;
+  private final ProcessBuilder command;
+  private Process process;
+
+  /** With {@code --tls-cert-file} among the options, it speaks only TLS. */
+  RedisServer(Path folder, String... options) {
+    List<String> words = new ArrayList<>(List.of(Programs.find(PROGRAM)));
+    words.addAll(List.of("--bind", "127.0.0.1", "--save", "", "--dir", folder.toString()));
+    words.addAll(
+        List.of(options).contains("--tls-cert-file")
+            ? List.of("--port", "0", "--tls-port", "" + port, "--tls-auth-clients", "no")
+            : List.of("--port", "" + port));
+    words.addAll(List.of(options));
+    log = folder.resolve("server-" + port + ".log");
+    command = Programs.command(Map.of(), words).redirectOutput(log.toFile());
+    start();
+  }
+
+  static void signal(Process process, String signal) {
+    Programs.run(
+        Programs.command(Map.of(), List.of("sh", "-c", "kill -" + signal + " " + process.pid())));
+  }
+
+  String url() {
+    return "redis://127.0.0.1:" + port;
+  }
+
+  void start() {
+    try {
+      process = command.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    await()
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> Files.readString(log).contains("Ready to accept"));
+  }
+
+  void freeze() {
+    signal(process, "STOP");
+  }
+
+  void thaw() {
+    signal(process, "CONT");
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
