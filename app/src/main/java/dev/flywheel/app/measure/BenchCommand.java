@@ -148,16 +148,21 @@ public final class BenchCommand extends MeasuringCommand {
 
   /** A figure with simulated latency never stands without the one that has none. */
   private List<Bench.Result> onOwnServers(BenchSettings settings) throws IOException {
+    // Discarded. At a distance, too few requests pass to get this JVM compiled in time.
+    runOwn("Rehearsal", Duration.ZERO, settings.forRehearsal());
     List<Bench.Result> results = new ArrayList<>();
     for (Duration distance : Stream.of(latency, Duration.ZERO).distinct().toList()) {
-      try (OwnServers servers = new OwnServers(distance, "--cache-size=" + cacheSize + "B")) {
-        System.err.println(OwnServers.describe(distance));
-
-        results.add(
-            Bench.run(OwnServers.describe(distance), servers.proxy(), servers.store(), settings));
-      }
+      results.add(runOwn(OwnServers.describe(distance), distance, settings));
     }
     return results;
+  }
+
+  private Bench.Result runOwn(String title, Duration distance, BenchSettings settings)
+      throws IOException {
+    try (OwnServers servers = new OwnServers(distance, "--cache-size=" + cacheSize + "B")) {
+      System.err.println(title);
+      return Bench.run(title, servers.proxy(), servers.store(), settings);
+    }
   }
 
   private Bench.Result onGivenEndpoints(BenchSettings settings) throws IOException {

@@ -39,6 +39,12 @@ public record BenchSettings(
     requireWithin("The warm-up in milliseconds", warmUp.toMillis(), 3_600_000);
   }
 
+  /** The same traffic, nearly all of it unpaced. */
+  public BenchSettings forRehearsal() {
+    return new BenchSettings(
+        workload, client, items, itemBytes, connections, rate, Duration.ofSeconds(1), warmUp, seed);
+  }
+
   private static void requireWithin(String name, long value, long most) {
     if (value < 1 || value > most) {
       throw new IllegalArgumentException(name + " must be from 1 to " + most + ", not " + value);

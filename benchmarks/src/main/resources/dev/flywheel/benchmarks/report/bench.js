@@ -66,6 +66,7 @@ function plot(xs, xAxis, lines) {
     width: 400,
     height: 280,
     scales: { x: { time: false }, y: { distr: 3 } },
+    legend: { markers: { dash: (_, i) => (lines[i - 1].dash ? "dashed" : "solid") } },
     axes: [
       { ...AXIS, ...xAxis, size: 32 },
       { ...AXIS, size: 60, values: (_, ticks) => ticks.map((tick) => (tick && isDecade(tick) ? time(tick) : "")) },

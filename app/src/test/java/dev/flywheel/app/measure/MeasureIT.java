@@ -1,0 +1,96 @@
+package dev.flywheel.app.measure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.Programs.Result;
+import dev.flywheel.protocol.json.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code bench}, {@code check} and {@code demo}, through the launcher. */
+class MeasureIT {
+  @TempDir Path folder;
+
+  @Test
+  void benchShowsSimulatedDistanceBesideNone() throws IOException {
+    Programs.run(
+        flywheel(
+            "bench",
+            "--duration=1s",
+            "--warm-up=200ms",
+            "--items=50",
+            "--rate=50",
+            "--client=sdk",
+            "--connections=2"));
+
+    JsonNode report = Json.parseObject(Files.readAllBytes(folder.resolve("flywheel-bench.json")));
+    assertThat(report.findValuesAsText("title"))
+        .satisfiesExactly(
+            title -> assertThat(title).contains("a simulated 3 ms"),
+            title -> assertThat(title).contains("nothing simulated"));
+    assertThat(report.at("/setups/0/proxy/hitRate").asDouble()).isPositive();
+    assertThat(folder.resolve("flywheel-bench.html")).content().contains("uPlot");
+  }
+
+  @Test
+  void checkSignsItsRequestsAndNamesAWrongKey() {
+    try (Flywheel proxy = Flywheel.start("serve", "--access-key=id:secret")) {
+      String url = proxy.endpoint().toString();
+
+      assertThat(Programs.run(flywheel("check", url, "--access-key=id:secret", "--operations=500")))
+          .contains("Passed");
+
+      Result refused = Programs.attempt(flywheel("check", url, "--access-key=id:wrong"));
+      assertThat(refused.status()).isEqualTo(1);
+      assertThat(refused.output()).contains("InvalidSignatureException").doesNotContain("\tat ");
+    }
+  }
+
+  @Test
+  void anInterruptedCheckRemovesItsTable() throws IOException, InterruptedException {
+    try (Flywheel store = Flywheel.start("store")) {
+      Api api = new Api(store.endpoint());
+      Process check =
+          flywheel("check", store.endpoint().toString(), "--operations=1000000", "--clients=1")
+              .redirectOutput(folder.resolve("log").toFile())
+              .start();
+      try {
+        await().atMost(Duration.ofMinutes(1)).until(() -> !tables(api).isEmpty());
+        check.destroy();
+
+        assertThat(check.waitFor(1, TimeUnit.MINUTES)).isTrue();
+        assertThat(tables(api)).isEmpty();
+      } finally {
+        check.destroyForcibly();
+      }
+    }
+  }
+
+  @Test
+  void demoNamesItsPageAndReportsHits() {
+    assertThat(Programs.run(flywheel("demo", "--duration=1s", "--rate=100")))
+        .containsPattern("Watch it at http://127.0.0.1:\\d+")
+        .containsPattern("users +\\d+\\.\\d% hits +hit p50 +\\d")
+        .doesNotContain("errors");
+  }
+
+  private ProcessBuilder flywheel(String... arguments) {
+    return Launched.command(folder, Map.of(), arguments);
+  }
+
+  private static JsonNode tables(Api api) {
+    return api.ok("ListTables", "{}").json().get("TableNames");
+  }
+}
