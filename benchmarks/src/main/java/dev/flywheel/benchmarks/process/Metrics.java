@@ -29,7 +29,7 @@ public record Metrics(String text) {
   /**
    * The sum of a metric's series that have a label. A renamed metric fails, rather than reads 0.
    */
-  private double sum(String name, String label) throws IOException {
+  public double sum(String name, String label) throws IOException {
     List<String> series =
         text.lines()
             .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
