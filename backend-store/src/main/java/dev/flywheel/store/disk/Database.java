@@ -152,6 +152,8 @@ public final class Database implements AutoCloseable {
         .setTableFormatConfig(
             new BlockBasedTableConfig()
                 .setBlockCache(blockCache)
+                // A short query then takes one or two reads.
+                .setBlockSize(16 * 1024)
                 .setFilterPolicy(filter)
                 // Indexes and filters grow with the data, so they share the cache, in small pieces.
                 .setCacheIndexAndFilterBlocks(true)

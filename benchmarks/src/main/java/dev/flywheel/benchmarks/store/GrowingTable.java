@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,8 +42,9 @@ final class GrowingTable {
   Map<String, Double> measureAt(int items) throws IOException {
     table.load(loaded, items, i -> SyncedPuts.item("key" + i / ITEMS_PER_KEY, i % ITEMS_PER_KEY));
     loaded = items;
+    awaitIdle();
     Map<String, Double> figures = new LinkedHashMap<>();
-    // The last pass counts. The others warm the compiler and the caches, while compaction ends.
+    // The last pass counts. The others warm the compiler and the caches.
     for (int pass = 0; pass < 3; pass++) {
       time(
           figures,
@@ -57,6 +59,17 @@ final class GrowingTable {
     }
     figures.put("resident memory, MB", Long.parseLong(resident.group(1)) / 1024.0);
     return figures;
+  }
+
+  /** Waits out the compaction that a bulk load leaves behind, for at most two minutes. */
+  private void awaitIdle() {
+    for (int second = 0; second < 120; second++) {
+      Duration before = store.server().cpuTime();
+      LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+      if (store.server().cpuTime().minus(before).toMillis() < 50) {
+        return;
+      }
+    }
   }
 
   private void time(

@@ -38,7 +38,7 @@ public final class StoreBenchmark implements Callable<Integer> {
   List<Part> parts = List.of(Part.values());
 
   @Option(names = "--seconds", description = "the length of each measurement")
-  int seconds = 5;
+  int seconds = 3;
 
   @Option(names = "--items", description = "the large table's size; the small one has a tenth")
   int items = 2_000_000;
