@@ -100,7 +100,7 @@ final class Dispatcher {
       case LIST_STREAMS -> StreamDescriptions.list(new Parameters(json), view.catalog());
       case DESCRIBE_STREAM -> StreamDescriptions.describe(new Parameters(json), view.catalog());
       case GET_SHARD_ITERATOR -> ShardReader.iterator(new Parameters(json), view, clock.millis());
-      case GET_RECORDS -> ShardReader.records(new Parameters(json), view, clock.millis());
+      case GET_RECORDS -> ShardReader.records(new Parameters(json), view, clock.millis(), meter);
       default -> throw unsupported(operation);
     };
   }

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  * steps, so that no job starves another, and judges what is due by the store's clock.
  */
 final class Housekeeper implements AutoCloseable {
-  private static final System.Logger LOG = System.getLogger(Housekeeper.class.getName());
+
   private static final long IDLE_NANOS = Duration.ofMillis(100).toNanos();
   private static final long SAMPLE_MILLIS = 1000;
   private static final long TRIM_MILLIS = 60_000;
@@ -33,7 +33,7 @@ final class Housekeeper implements AutoCloseable {
   private volatile boolean closed;
   private long sampledAt;
   private long trimmedAt;
-  private boolean failing;
+  private final FaultLog faults = new FaultLog();
 
   Housekeeper(
       Ledger ledger,
@@ -75,12 +75,9 @@ final class Housekeeper implements AutoCloseable {
       boolean busy = false;
       try {
         busy = step();
-        failing = false;
+
       } catch (RuntimeException | OutOfMemoryError e) {
-        if (!failing) {
-          LOG.log(System.Logger.Level.ERROR, "The store's background work failed", e);
-        }
-        failing = true;
+        faults.report("The store's background work failed", e);
       }
       if (!busy && !closed) {
         LockSupport.parkNanos(IDLE_NANOS);

@@ -7,6 +7,7 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Ledger;
@@ -26,7 +27,6 @@ import java.util.function.Consumer;
 
 /** The bundled store: DynamoDB's API on RocksDB, for one machine. Its indexes never lag. */
 public final class Store implements Backend, AutoCloseable {
-  private static final System.Logger LOG = System.getLogger(Store.class.getName());
 
   /** Requests that are not yet answered may weigh this much. More are throttled. */
   private static final long MAX_PENDING_BYTES = 64L << 20;
@@ -41,6 +41,7 @@ public final class Store implements Backend, AutoCloseable {
   private final Ledger ledger;
   private final Dispatcher dispatcher;
   private final Housekeeper housekeeper;
+  private final FaultLog faults = new FaultLog();
   private final Listeners listeners = new Listeners();
   private final AtomicLong pendingBytes = new AtomicLong();
 
@@ -111,13 +112,18 @@ public final class Store implements Backend, AutoCloseable {
     }
     CompletableFuture<Reply> answer = new CompletableFuture<>();
     workers.execute(
-        () ->
+        () -> {
+          // Held until a read's reply has been handed on, since the cache copies it on this thread.
+          try (MemoryBudget.Share room = request.memory().share(MemoryBudget.Purpose.WORK)) {
             serve(
                 request,
+                room,
                 reply -> {
                   pendingBytes.addAndGet(-weight);
                   answer.complete(reply);
-                }));
+                });
+          }
+        });
     return answer;
   }
 
@@ -141,8 +147,8 @@ public final class Store implements Backend, AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are passed to the consumer.
-  private void serve(Request request, Consumer<Reply> answer) {
-    Meter meter = new Meter(settings.enforceCapacity(), settings.clock());
+  private void serve(Request request, MemoryBudget.Share room, Consumer<Reply> answer) {
+    Meter meter = new Meter(settings.enforceCapacity(), settings.clock(), room);
     Reply reply = run(request, meter);
     String table = tableOf(meter);
     Reply labelled = reply.labelled(CacheOutcome.BYPASS, table);
@@ -166,9 +172,10 @@ public final class Store implements Backend, AutoCloseable {
     } catch (DynamoException e) {
       return Reply.error(e);
     } catch (DiskException e) {
+      faults.report("The store's disk failed", e);
       return diskFailure();
     } catch (RuntimeException | Error e) {
-      LOG.log(System.Logger.Level.ERROR, request.operation().wireName() + " failed", e);
+      faults.report(request.operation().wireName() + " failed", e);
       return Reply.error(ErrorType.INTERNAL_SERVER_ERROR, "Internal server error");
     }
   }

@@ -3,6 +3,9 @@ package dev.flywheel.store.capacity;
 import static java.util.Objects.requireNonNull;
 
 import dev.flywheel.protocol.capacity.ConsumedCapacity;
+import dev.flywheel.protocol.memory.HeapCost;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
@@ -25,14 +28,21 @@ public final class Meter {
 
   private final boolean enforce;
   private final InstantSource clock;
+  private final MemoryBudget.Share room;
   private final Map<String, ConsumedCapacity> consumed = new LinkedHashMap<>();
   private final Set<String> tables = new HashSet<>();
 
   private boolean onlyRead;
 
-  public Meter(boolean enforce, InstantSource clock) {
+  public Meter(boolean enforce, InstantSource clock, MemoryBudget.Share room) {
     this.enforce = enforce;
     this.clock = clock;
+    this.room = room;
+  }
+
+  /** Takes the memory for an item that the request reads or builds, or throws. */
+  public void hold(Item item) {
+    room.take(HeapCost.of(item));
   }
 
   /** Finds a table, and notes that the request concerns it. */

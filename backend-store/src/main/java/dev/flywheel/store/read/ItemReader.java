@@ -34,6 +34,9 @@ public record ItemReader(String tableName, Table table, Item key) {
     int slot = HashRange.slotOf(rowKey);
     meter.admit(Access.READ, table, null, slot);
     Item item = rows.item(rowKey);
+    if (item != null) {
+      meter.hold(item);
+    }
     double units = CapacityUnits.read(item == null ? 0 : item.size(), consistent);
     meter.charge(Access.READ, tableName, table, null, slot, costFactor * units);
     return item;

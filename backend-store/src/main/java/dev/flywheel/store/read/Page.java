@@ -58,7 +58,7 @@ public final class Page {
     for (KeyRange range : ranges) {
       long bytesBefore = bytes;
       fetchedUnits = 0;
-      stoppedAt = rows.scan(range, forward, (key, value) -> add(ItemCodec.decode(value)));
+      stoppedAt = rows.scan(range, forward, (key, value) -> add(ItemCodec.decode(value), meter));
       int slot = HashRange.slotOf(range.from());
       double units = CapacityUnits.read(bytes - bytesBefore, consistent);
       meter.charge(Access.READ, source.tableName(), source.table(), source.index(), slot, units);
@@ -99,12 +99,14 @@ public final class Page {
     return item;
   }
 
-  private boolean add(Item row) {
+  private boolean add(Item row, Meter meter) {
     scanned++;
     bytes += row.size();
     last = row;
     if (filter.test(row)) {
-      items.add(fetch ? fetchItem(row) : row);
+      Item item = fetch ? fetchItem(row) : row;
+      meter.hold(item);
+      items.add(item);
     }
     return scanned < limit && bytes + fetchedBytes < MAX_BYTES;
   }

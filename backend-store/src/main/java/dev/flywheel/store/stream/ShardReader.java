@@ -9,6 +9,7 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
+import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.StreamDefinition.Shard;
 import dev.flywheel.store.catalog.View;
@@ -77,7 +78,7 @@ public final class ShardReader {
     return Json.object().put("ShardIterator", spell(stream, shard, after, now));
   }
 
-  public static ObjectNode records(Parameters request, View view, long now) {
+  public static ObjectNode records(Parameters request, View view, long now, Meter meter) {
     Matcher iterator = ITERATOR.matcher(request.requiredText("ShardIterator", 1, 2048));
     long limit = request.number("Limit", 1, MAX_RECORDS, MAX_RECORDS);
     request.check();
@@ -107,6 +108,8 @@ public final class ShardReader {
               if (bytes[0] > MAX_BYTES && !records.isEmpty()) {
                 return false;
               }
+              meter.hold(record.oldImage());
+              meter.hold(record.newImage());
               records.add(
                   record.toJson(
                       stream, ShardNames.sequenceNumber(shard, StreamDefinition.positionIn(key))));

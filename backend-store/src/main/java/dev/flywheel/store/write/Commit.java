@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.request.UpdateItemRequest;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.IndexDefinition;
@@ -81,6 +82,13 @@ public final class Commit {
       double units = costFactor * CapacityUnits.write(Change.sizeOf(before));
       meter.charge(Access.WRITE, name, table, null, target.slot(), units);
       throw refused;
+    }
+    // A put's item came with its request, but a small request can bring a large item into memory.
+    if (before != null) {
+      meter.hold(before);
+    }
+    if (after != null && target.write() instanceof UpdateItemRequest) {
+      meter.hold(after);
     }
     List<IndexChange> indexChanges = indexChanges(table, before, after);
     for (IndexChange change : indexChanges) {
