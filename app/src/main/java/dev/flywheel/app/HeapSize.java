@@ -16,14 +16,14 @@ public final class HeapSize {
 
   public static void main(String[] args) {
     try {
-      if (Main.commands(System.getenv(), Map.of()).parse(args) instanceof ServeCommand serve) {
-        long megabytes = Heap.megabytesFor(serve.cacheSize());
-        long memory =
-            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-        System.out.println(megabytes < memory >> 20 ? String.valueOf(megabytes) : "too-large");
-      }
+      Object command = Main.commands(System.getenv(), Map.of()).parse(args);
+      long memory =
+          ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+      long cacheSize = command instanceof ServeCommand serve ? serve.cacheSize() : 0;
+      Heap.megabytesWithin(memory, cacheSize)
+          .ifPresentOrElse(System.out::println, () -> System.out.println("too-large"));
     } catch (UserError error) {
-      // The real JVM will report it.
+      System.out.println(64); // Enough for the real JVM to report it.
     }
   }
 }

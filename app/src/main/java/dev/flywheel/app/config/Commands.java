@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
@@ -86,10 +87,26 @@ public final class Commands {
       }
     }
     ParseResult all = origins.isEmpty() ? flags : parse(parser(), arguments, origins);
+    if (variable("require-backend") != null) {
+      requireBackend(last(all));
+    }
     if (last(all).commandSpec().userObject() instanceof ConfigFile.User user) {
       user.configure(file);
     }
     return all;
+  }
+
+  /** The container image asks for this: its default data folder would vanish with it. */
+  private static void requireBackend(ParseResult command) {
+    List<String> choices =
+        Stream.of("--upstream", "--data-dir")
+            .filter(name -> command.commandSpec().findOption(name) != null)
+            .toList();
+    if (choices.contains("--data-dir") && choices.stream().noneMatch(command::hasMatchedOption)) {
+      throw new UserError(
+          "this image needs %s (/data, on a volume): data kept in a container is lost with it"
+              .formatted(String.join(" or ", choices)));
+    }
   }
 
   private @Nullable Found find(OptionSpec option, ConfigFile file) {

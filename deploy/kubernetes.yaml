@@ -1,0 +1,63 @@
+# An application with Flywheel beside it, as a native sidecar (Kubernetes 1.29 or later).
+# Replace the two images, the service account and the region. See docs/install.md.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: shop
+spec:
+  # Each replica has its own cache. With more than one, add --fleet or --follow-streams, or a
+  # write through one shows on the others only when their entries expire.
+  replicas: 1
+  selector:
+    matchLabels:
+      app: shop
+  template:
+    metadata:
+      labels:
+        app: shop
+    spec:
+      # Flywheel calls DynamoDB with this account's IAM role.
+      serviceAccountName: shop
+      # A Service named flywheel would otherwise set FLYWHEEL_PORT to tcp://..., which is no port.
+      enableServiceLinks: false
+      initContainers:
+        - name: flywheel
+          image: flywheel:0.1.0
+          # This makes it a sidecar: it starts before the application, and stops after it.
+          restartPolicy: Always
+          # The API stays on the pod's loopback. Probes come from outside it, so the admin port
+          # opens up, where without --admin-token it gives only health checks and metrics.
+          args: [serve, --upstream=aws, --region=us-east-1, --admin-host=0.0.0.0, --cache-size=256MB]
+          ports:
+            - name: admin
+              containerPort: 8090
+          startupProbe:
+            httpGet: {path: /readyz, port: admin}
+            periodSeconds: 1
+            failureThreshold: 60
+          readinessProbe:
+            httpGet: {path: /readyz, port: admin}
+          livenessProbe:
+            httpGet: {path: /healthz, port: admin}
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: 500m, memory: 1280Mi}
+            limits: {memory: 1280Mi}
+          securityContext:
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            # Native libraries are unpacked here.
+            - {name: flywheel-tmp, mountPath: /tmp}
+      containers:
+        - name: shop
+          image: shop:1.0
+          env:
+            - {name: AWS_ENDPOINT_URL_DYNAMODB, value: "http://127.0.0.1:8000"}
+            - {name: AWS_REGION, value: us-east-1}
+      volumes:
+        - name: flywheel-tmp
+          emptyDir: {}
