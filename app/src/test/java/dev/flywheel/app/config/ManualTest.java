@@ -1,0 +1,102 @@
+package dev.flywheel.app.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.server.Heap;
+import dev.flywheel.app.server.ServeCommand;
+import dev.flywheel.app.server.StoreCommand;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+
+/** Holds {@code docs/configuration.md} to the product. */
+class ManualTest {
+  private static final Path SAMPLE = Programs.ROOT.resolve("examples/flywheel.yaml");
+
+  private final String manual = Files.readString(Programs.ROOT.resolve("docs/configuration.md"));
+
+  ManualTest() throws IOException {}
+
+  @Test
+  void listsEveryOptionWithItsDefault() {
+    Map<String, String> documented = new HashMap<>();
+    Pattern.compile("(?m)^\\| `(--[a-z-]+)` \\| (.+?) \\| .+ \\|$")
+        .matcher(manual)
+        .results()
+        .forEach(row -> documented.put(row.group(1), row.group(2)));
+    for (Object command : List.of(new ServeCommand(), new StoreCommand())) {
+      for (OptionSpec option : CommandSpec.forAnnotatedObject(command).options()) {
+        String said = documented.get(option.longestName());
+        assertThat(said)
+            .as("a row for %s in docs/configuration.md", option.longestName())
+            .isNotNull();
+        if (said.matches("`[^`]+`")) {
+          assertThat(said).isEqualTo("`" + option.defaultValueString() + "`");
+        }
+      }
+    }
+  }
+
+  @Test
+  void givesTheHeapsThatTheLauncherChooses() {
+    for (String size : List.of("64MB", "256MB", "4GB")) {
+      long heap = Heap.megabytesWithin(1L << 40, new Units.Size().convert(size)).orElseThrow();
+      assertThat(manual).contains(String.format(Locale.US, "| `%s` | %,d MB |", size, heap));
+    }
+  }
+
+  @Test
+  void aSmallMachineGetsASmallerHeapOrNone() {
+    assertThat(Heap.megabytesWithin(768L << 20, 256L << 20)).hasValue(499);
+    assertThat(Heap.megabytesWithin(512L << 20, 256L << 20)).isEmpty();
+  }
+
+  @Test
+  void itsSampleFileDoesWhatItSays() throws IOException {
+    assertThat(manual).contains(Files.readString(SAMPLE));
+    String[] arguments = {"--config=" + SAMPLE, "--access-key=shop:1", "--access-key=reports:2"};
+    try (Flywheel flywheel = Flywheel.start(arguments);
+        DynamoDbClient shop = new Api(flywheel.endpoint()).sdk("shop", "1");
+        DynamoDbClient reports = new Api(flywheel.endpoint()).sdk("reports", "2")) {
+      for (String table : List.of("countries", "payments", "sessions")) {
+        shop.createTable(
+            create ->
+                create
+                    .tableName(table)
+                    .billingMode("PAY_PER_REQUEST")
+                    .keySchema(key -> key.attributeName("pk").keyType("HASH"))
+                    .attributeDefinitions(key -> key.attributeName("pk").attributeType("S")));
+        for (int i = 0; i < 2; i++) {
+          shop.scan(scan -> scan.tableName(table));
+          shop.getItem(get -> get.tableName(table).key(Map.of("pk", AttributeValue.fromS("a"))));
+        }
+      }
+      assertThat(hits(flywheel, "countries")).isEqualTo(2);
+      assertThat(hits(flywheel, "sessions")).isEqualTo(1);
+      assertThat(hits(flywheel, "payments")).isZero();
+      assertThat(reports.scan(scan -> scan.tableName("payments")).count()).isZero();
+      assertThatThrownBy(() -> reports.scan(scan -> scan.tableName("sessions")))
+          .hasStackTraceContaining("reports");
+      assertThatThrownBy(() -> reports.deleteTable(delete -> delete.tableName("payments")))
+          .hasStackTraceContaining("reports");
+    }
+  }
+
+  private static double hits(Flywheel flywheel, String table) {
+    return Api.metric(flywheel.adminEndpoint(), "flywheel_requests_total", "\"hit\"", table);
+  }
+}
