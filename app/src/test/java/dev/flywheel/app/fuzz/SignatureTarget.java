@@ -1,0 +1,50 @@
+package dev.flywheel.app.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.proxy.access.AccessKey;
+import dev.flywheel.proxy.access.SignatureVerifier;
+import io.vertx.core.MultiMap;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Whoever lacks the secret is refused with DynamoDB's error. An input is a date, a path and the
+ * Authorization headers of one connection's requests, with bars between them.
+ */
+public final class SignatureTarget {
+  private static final InstantSource CLOCK =
+      InstantSource.fixed(Instant.parse("2030-01-02T03:04:05Z"));
+
+  private SignatureTarget() {}
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    String[] parts = new String(input, ISO_8859_1).replaceAll("\\p{Cntrl}", "").split("\\|", -1);
+    // A new secret each time, or the fuzzer would learn signatures by watching comparisons.
+    AccessKey key = new AccessKey("id", UUID.randomUUID().toString(), false, null);
+    SignatureVerifier verifier = new SignatureVerifier(Map.of("id", key), "us-east-1", CLOCK);
+    for (int i = 2; i < parts.length; i++) {
+      MultiMap headers =
+          MultiMap.caseInsensitiveMultiMap()
+              .add("Host", "localhost")
+              .add("X-Amz-Target", "DynamoDB_20120810.GetItem")
+              .add("X-Amz-Date", parts[0].strip())
+              .add("Authorization", parts[i].strip());
+      if (accepts(verifier, parts[1], headers)) {
+        throw new AssertionError("Accepted without the secret: " + parts[i]);
+      }
+    }
+  }
+
+  private static boolean accepts(SignatureVerifier verifier, String path, MultiMap headers) {
+    try {
+      verifier.verify(path, headers, new byte[0]);
+      return true;
+    } catch (DynamoException refused) {
+      return false;
+    }
+  }
+}
