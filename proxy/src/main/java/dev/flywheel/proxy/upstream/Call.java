@@ -84,10 +84,14 @@ final class Call {
             .setHost(endpoint.getHost())
             .setPort(endpoint.getPort() >= 0 ? endpoint.getPort() : tls ? 443 : 80)
             .setURI(endpoint.getRawPath());
-    route
-        .client()
-        .request(options)
-        .onComplete(http -> send(http, credentials), cause -> fail("cannot be reached", cause));
+    try {
+      route
+          .client()
+          .request(options)
+          .onComplete(http -> send(http, credentials), cause -> fail("cannot be reached", cause));
+    } catch (IllegalStateException closed) {
+      finish(Reply.error(ErrorType.SERVICE_UNAVAILABLE, "Flywheel is stopping").unsent());
+    }
   }
 
   private void send(HttpClientRequest http, AwsCredentials credentials) {
@@ -96,7 +100,7 @@ final class Call {
       http.exceptionHandler(ignored -> {}).reset();
       return;
     }
-    http.headers().addAll(route.signer().headers(endpoint, request, credentials));
+    route.signer().sign(endpoint, request, credentials, http.headers());
     sent = http;
     http.send(BufferInternal.buffer(Unpooled.wrappedBuffer(request.body())))
         .compose(response -> replyBody.read(response).map(body -> read(response, body)))
