@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.proxy.access.AccessKey;
 import dev.flywheel.proxy.access.SignatureVerifier;
+import dev.flywheel.proxy.http.Head;
 import io.vertx.core.MultiMap;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -41,7 +42,7 @@ public final class SignatureTarget {
 
   private static boolean accepts(SignatureVerifier verifier, String path, MultiMap headers) {
     try {
-      verifier.verify(path, headers, new byte[0]);
+      verifier.verify(Head.of(path, headers), new byte[0]);
       return true;
     } catch (DynamoException refused) {
       return false;

@@ -8,6 +8,7 @@ import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.access.AccessKey;
 import dev.flywheel.proxy.access.SignatureVerifier;
+import dev.flywheel.proxy.http.Head;
 import io.vertx.core.MultiMap;
 import java.net.URI;
 import java.time.InstantSource;
@@ -37,13 +38,13 @@ public class SignatureBenchmark extends Micro {
 
   @Benchmark
   public AccessKey laterOnAConnection() {
-    return connection.verify("/", headers, body);
+    return connection.verify(Head.of("/", headers), body);
   }
 
   /** Also parses the Authorization header and derives the day's key. */
   @Benchmark
   public AccessKey firstOnAConnection() {
-    return newVerifier().verify("/", headers, body);
+    return newVerifier().verify(Head.of("/", headers), body);
   }
 
   private SignatureVerifier newVerifier() {

@@ -35,18 +35,19 @@ public final class EntryKey implements Comparable<EntryKey> {
   }
 
   public static EntryKey item(CachedTable table, List<Scalar> key) {
-    return item(table, key.get(0).text(), key.size() > 1 ? key.get(1).text() : null);
+    return item(
+        table,
+        key.get(0).text().getBytes(UTF_8),
+        key.size() > 1 ? key.get(1).text().getBytes(UTF_8) : null);
   }
 
-  /** From the key values' {@link Scalar#text}. */
-  public static EntryKey item(CachedTable table, String partition, @Nullable String sort) {
-    byte[] bytes = partition.getBytes(UTF_8);
+  /** From the key values' {@link Scalar#text}, in UTF-8. */
+  public static EntryKey item(CachedTable table, byte[] partition, byte @Nullable [] sort) {
+    byte[] bytes = partition;
     if (sort != null) {
-      byte[] tail = sort.getBytes(UTF_8);
-      int length = bytes.length;
-      bytes = Arrays.copyOf(bytes, length + 1 + tail.length);
-      bytes[length] = SEPARATOR;
-      System.arraycopy(tail, 0, bytes, length + 1, tail.length);
+      bytes = Arrays.copyOf(partition, partition.length + 1 + sort.length);
+      bytes[partition.length] = SEPARATOR;
+      System.arraycopy(sort, 0, bytes, partition.length + 1, sort.length);
     }
     return new EntryKey(table, CacheKind.ITEM, bytes);
   }

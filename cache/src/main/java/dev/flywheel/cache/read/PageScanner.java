@@ -6,6 +6,8 @@ import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.table.CachedTable;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
+import dev.flywheel.protocol.json.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Scans a Query or a Scan. Its key is every other parameter, written so that two requests give the
  * same bytes exactly when they differ only in white space, escapes and the order of fields.
  */
-final class PageScanner extends Scanner {
+final class PageScanner implements Scanner {
   // No character is written with a byte this high, so text needs no escaping.
   private static final byte END_TEXT = (byte) 0xff;
   private static final int TOKEN = 0xc0;
@@ -27,6 +29,10 @@ final class PageScanner extends Scanner {
   private final List<Span> parameters = new ArrayList<>();
   private byte[] out;
   private int length;
+
+  private String tableName = "";
+  private @Nullable ReturnConsumedCapacity capacity;
+  private boolean sawConsistentRead;
 
   private PageScanner(Request request) {
     out = new byte[request.body().length + 8];
@@ -39,17 +45,62 @@ final class PageScanner extends Scanner {
   }
 
   @Override
-  boolean parameter(String name, JsonParser parser) throws IOException {
-    parameters.add(field(name, parser));
-    return true;
+  public String tableName() {
+    return tableName;
   }
 
   @Override
-  EntryKey key(CachedTable table) {
+  public ReturnConsumedCapacity capacity() {
+    return capacity == null ? ReturnConsumedCapacity.NONE : capacity;
+  }
+
+  @Override
+  public EntryKey key(CachedTable table) {
     byte[] key = new byte[length];
     key[0] = out[0];
     copySorted(parameters, key, 1);
     return EntryKey.query(table, key);
+  }
+
+  /** Whether the body is one JSON object that asks for an eventually consistent read. */
+  private boolean accepts(byte[] body) {
+    try (JsonParser parser = Json.FACTORY.createParser(body)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        return false;
+      }
+      for (String name; (name = parser.nextFieldName()) != null; ) {
+        if (!parameter(name, parser.nextToken(), parser)) {
+          return false;
+        }
+      }
+      return parser.nextToken() == null;
+    } catch (IOException malformed) {
+      return false;
+    }
+  }
+
+  private boolean parameter(String name, JsonToken value, JsonParser parser) throws IOException {
+    switch (name) {
+      case "TableName" -> {
+        boolean first = tableName.isEmpty();
+        tableName = parser.getText();
+        return first && value == JsonToken.VALUE_STRING && !tableName.isEmpty();
+      }
+      case "ConsistentRead" -> {
+        boolean first = !sawConsistentRead;
+        sawConsistentRead = true;
+        return first && (value == JsonToken.VALUE_FALSE || value == JsonToken.VALUE_NULL);
+      }
+      case "ReturnConsumedCapacity" -> {
+        boolean first = capacity == null;
+        capacity =
+            value == JsonToken.VALUE_NULL ? capacity() : Scanner.capacityOf(parser.getText());
+        return first && capacity != null;
+      }
+      default -> {
+        return parameters.add(field(name, parser));
+      }
+    }
   }
 
   private Span field(String name, JsonParser parser) throws IOException {

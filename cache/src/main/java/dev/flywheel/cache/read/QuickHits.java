@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hit path: one streaming pass over the request, one look-up, and the stored bytes.
+ * The hit path: one pass over the request, one look-up, and the stored bytes.
  *
  * <p>It validates almost nothing, and need not: an entry exists only for a key that once came from
  * a fully valid request, and the key holds everything that validity depends on. Whatever it does

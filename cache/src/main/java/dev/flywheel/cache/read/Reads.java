@@ -1,7 +1,6 @@
 package dev.flywheel.cache.read;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.forward.Bypass;
 import dev.flywheel.cache.forward.KnownParameters;
 import dev.flywheel.cache.forward.NamedTables;
@@ -25,7 +24,6 @@ import dev.flywheel.protocol.table.TableNames;
 import dev.flywheel.protocol.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -108,8 +106,7 @@ public final class Reads {
     if (scanned == null) {
       return bypass.forward(request, BypassReason.NOT_UNDERSTOOD);
     }
-    EntryKey entryKey = Objects.requireNonNull(scanned.key(table));
-    Lookup lookup = new Lookup.OfPage(entryKey, scope, !global, request);
+    Lookup lookup = new Lookup.OfPage(scanned.key(table), scope, !global, request);
     return reader.read(
         new Read(request, page.tableName(), lookup, null, page.returnConsumedCapacity()));
   }

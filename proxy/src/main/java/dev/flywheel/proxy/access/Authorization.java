@@ -2,14 +2,17 @@ package dev.flywheel.proxy.access;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import io.netty.util.AsciiString;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A Signature Version 4 {@code Authorization} header. */
 public record Authorization(
     String keyId, String date, String region, List<String> signedHeaders, String signature) {
   static final String ALGORITHM = "AWS4-HMAC-SHA256";
+  private static final int SIGNATURE_LENGTH = 64;
   static final String SERVICE = "dynamodb";
   static final String TERMINATOR = "aws4_request";
 
@@ -56,6 +59,23 @@ public record Authorization(
     if (!region.equals(served)) {
       throw invalid("Credential should be scoped to a valid region: this proxy serves " + served);
     }
+  }
+
+  /**
+   * The header up to its signature, which a client repeats all day; null unless that comes last.
+   */
+  @Nullable AsciiString prefixOf(AsciiString header) {
+    String text = header.toString();
+    return signature.length() == SIGNATURE_LENGTH && text.endsWith("Signature=" + signature)
+        ? AsciiString.of(text.substring(0, text.length() - SIGNATURE_LENGTH))
+        : null;
+  }
+
+  /** Whether the header is a {@link #prefixOf prefix} that was read before, and a signature. */
+  static boolean continues(AsciiString header, @Nullable AsciiString prefix) {
+    return prefix != null
+        && header.length() == prefix.length() + SIGNATURE_LENGTH
+        && prefix.equals(header.subSequence(0, prefix.length(), false));
   }
 
   String scope() {

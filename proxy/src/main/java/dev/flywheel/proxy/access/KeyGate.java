@@ -27,8 +27,8 @@ public final class KeyGate implements Gate {
   @Override
   public Guard guard() {
     SignatureVerifier verifier = new SignatureVerifier(keys, region, InstantSource.system());
-    return (request, body) -> {
-      AccessKey key = verifier.verify(request.uri(), request.headers(), body);
+    return (head, body) -> {
+      AccessKey key = verifier.verify(head, body);
       return Objects.requireNonNull(backends.get(key.id()));
     };
   }

@@ -4,8 +4,9 @@ import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.proxy.http.Gate;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
+import dev.flywheel.proxy.http.Head;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,24 +26,27 @@ public final class LocalGate implements Gate {
   @Override
   public Guard guard() {
     return new Guard() {
-      private @Nullable String localHost;
+      private @Nullable AsciiString localHost;
+      private @Nullable AsciiString rightRegion;
 
       @Override
-      public Backend admit(HttpServerRequest request, byte[] body) {
-        if (request.headers().contains(HttpHeaders.ORIGIN)) {
+      public Backend admit(Head head, byte[] body) {
+        if (head.get(HttpHeaderNames.ORIGIN) != null) {
           throw denied("requests from web pages");
         }
-        String host = request.getHeader(HttpHeaders.HOST);
+        AsciiString host = head.get(HttpHeaderNames.HOST);
         if (host != null && !host.equals(localHost)) {
-          if (!Loopback.isAuthority(host)) {
+          if (!Loopback.isAuthority(host.toString())) {
             throw denied("requests that name a host other than localhost or a loopback address");
           }
-          localHost = host;
+          localHost = AsciiString.of(host.toString());
         }
         if (region != null) {
-          String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
-          if (authorization != null) {
-            Authorization.parse(authorization).requireRegion(region);
+          AsciiString header = head.get(HttpHeaderNames.AUTHORIZATION);
+          if (header != null && !Authorization.continues(header, rightRegion)) {
+            Authorization authorization = Authorization.parse(header.toString());
+            authorization.requireRegion(region);
+            rightRegion = authorization.prefixOf(header);
           }
         }
         return backend;

@@ -2,9 +2,10 @@ package dev.flywheel.proxy.access;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.proxy.http.Head;
 import dev.flywheel.proxy.http.Headers;
-import io.vertx.core.MultiMap;
-import io.vertx.core.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SignatureVerifier {
   private static final Duration MAX_SKEW = Duration.ofMinutes(15);
-  private static final int SIGNATURE_LENGTH = 64;
   private static final DateTimeFormatter AMZ_DATE =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
 
@@ -30,13 +30,13 @@ public final class SignatureVerifier {
   private static final List<String> MUST_SIGN = List.of("host", "x-amz-date", "x-amz-target");
 
   /** What follows from an Authorization header that starts with the prefix. */
-  private record Known(String prefix, AccessKey key, String day, Signing signing) {}
+  private record Known(@Nullable AsciiString prefix, AccessKey key, String day, Signing signing) {}
 
   private final Map<String, AccessKey> keys;
   private final @Nullable String region;
   private final InstantSource clock;
   private @Nullable Known known;
-  private String lastDate = "";
+  private @Nullable AsciiString lastDate;
   private long lastDateMillis;
 
   /** If a region is given, requests signed for another are refused. */
@@ -52,26 +52,27 @@ public final class SignatureVerifier {
    *
    * @throws DynamoException if none did
    */
-  public AccessKey verify(String uri, MultiMap headers, byte[] body) {
-    String header = headers.get(HttpHeaders.AUTHORIZATION);
+  public AccessKey verify(Head head, byte[] body) {
+    AsciiString header = head.get(HttpHeaderNames.AUTHORIZATION);
     if (header == null) {
       throw new DynamoException(
           ErrorType.MISSING_AUTHENTICATION_TOKEN, "Request is missing Authentication Token");
     }
     Known signer = known;
-    String signature;
+    AsciiString signature;
     if (signer != null
-        && header.length() == signer.prefix().length() + SIGNATURE_LENGTH
-        && header.startsWith(signer.prefix())) {
-      signature = header.substring(signer.prefix().length());
+        && signer.prefix() != null
+        && Authorization.continues(header, signer.prefix())) {
+      signature = header.subSequence(signer.prefix().length(), header.length(), false);
     } else {
-      Authorization authorization = Authorization.parse(header);
-      signature = authorization.signature();
+      Authorization authorization = Authorization.parse(header.toString());
+      signature = AsciiString.of(authorization.signature());
       signer = learn(header, authorization);
-      known = header.endsWith("=" + signature) ? signer : null;
+      known = signer;
+      lastDate = null;
     }
-    String date = checkDate(headers.get(Headers.AMZ_DATE), signer.day());
-    if (!signer.signing().matches(signature, uri, headers, date, body)) {
+    AsciiString date = checkDate(head.get(Headers.AMZ_DATE), signer.day());
+    if (!signer.signing().matches(signature, head, date, body)) {
       throw Authorization.invalid(
           "The request signature we calculated does not match the signature you provided. Check"
               + " your AWS Secret Access Key and signing method.");
@@ -79,7 +80,7 @@ public final class SignatureVerifier {
     return signer.key();
   }
 
-  private Known learn(String header, Authorization authorization) {
+  private Known learn(AsciiString header, Authorization authorization) {
     for (String name : MUST_SIGN) {
       if (!authorization.signedHeaders().contains(name)) {
         throw Authorization.incomplete(
@@ -94,32 +95,40 @@ public final class SignatureVerifier {
     if (region != null) {
       authorization.requireRegion(region);
     }
-    String prefix = header.substring(0, header.length() - authorization.signature().length());
-    return new Known(prefix, key, authorization.date(), new Signing(key.secret(), authorization));
+    return new Known(
+        authorization.prefixOf(header),
+        key,
+        authorization.date(),
+        new Signing(key.secret(), authorization));
   }
 
-  private String checkDate(@Nullable String date, String day) {
+  private AsciiString checkDate(@Nullable AsciiString date, String day) {
     if (date == null) {
       throw Authorization.incomplete("Authorization header requires an 'X-Amz-Date' header.");
     }
-    if (!date.equals(lastDate) || date.isEmpty()) {
-      try {
-        lastDateMillis = AMZ_DATE.parse(date, Instant::from).toEpochMilli();
-      } catch (DateTimeParseException | ArithmeticException malformed) {
-        throw Authorization.incomplete("Date must be in ISO-8601 'basic format'.");
-      }
-      lastDate = date;
-    }
-    if (day.length() != 8 || !date.startsWith(day)) {
-      throw Authorization.invalid(
-          "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from"
-              + " HTTP.");
+    if (!date.equals(lastDate)) {
+      lastDateMillis = millisOf(date.toString(), day);
+      lastDate = AsciiString.of(date.toString());
     }
     long now = clock.millis();
     if (Math.abs(now - lastDateMillis) > MAX_SKEW.toMillis()) {
-      throw skewed(date, Instant.ofEpochMilli(now), lastDateMillis < now);
+      throw skewed(date.toString(), Instant.ofEpochMilli(now), lastDateMillis < now);
     }
     return date;
+  }
+
+  private static long millisOf(String date, String day) {
+    long millis;
+    try {
+      millis = AMZ_DATE.parse(date, Instant::from).toEpochMilli();
+    } catch (DateTimeParseException | ArithmeticException malformed) {
+      throw Authorization.incomplete("Date must be in ISO-8601 'basic format'.");
+    }
+    if (day.length() != 8 || !date.startsWith(day)) {
+      throw Authorization.invalid(
+          "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from HTTP.");
+    }
+    return millis;
   }
 
   /** The JavaScript SDK corrects its clock only if it finds this wording. */

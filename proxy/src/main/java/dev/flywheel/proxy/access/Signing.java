@@ -1,36 +1,52 @@
 package dev.flywheel.proxy.access;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.flywheel.proxy.http.Head;
 import io.netty.util.AsciiString;
-import io.vertx.core.MultiMap;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.util.HexFormat;
-import java.util.List;
+import java.util.Arrays;
+import java.util.Locale;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Signature Version 4's arithmetic for one key, day and list of headers. Not thread-safe. */
+/**
+ * Signature Version 4's arithmetic for one key, day and list of headers. It is on the hit path, so
+ * it works in one reused buffer. Not thread-safe.
+ */
 final class Signing {
-  private static final HexFormat HEX = HexFormat.of();
+  private static final int HASH_BYTES = 32;
+  private static final int MAX_TEXT = 64 * 1024;
+  private static final byte[] HEX = AsciiString.of("0123456789abcdef").toByteArray();
+  private static final AsciiString ROOT = AsciiString.of("POST\n/\n");
+  private static final AsciiString ALGORITHM = AsciiString.of(Authorization.ALGORITHM + "\n");
 
   private final MessageDigest sha256;
   private final Mac mac;
-  private final String scope;
-  private final String headerList;
-  private final List<AsciiString> headerNames;
+  private final AsciiString scopeLine;
+  private final AsciiString headerList;
+  private final AsciiString[] names;
+  private final AsciiString[] labels;
+
+  private final byte[] hash = new byte[HASH_BYTES];
+  private byte[] text = new byte[768];
+  private int length;
 
   Signing(String secret, Authorization authorization) {
-    scope = authorization.scope();
-    headerList = String.join(";", authorization.signedHeaders());
-    headerNames = authorization.signedHeaders().stream().map(AsciiString::cached).toList();
+    scopeLine = AsciiString.of("\n" + authorization.scope() + "\n");
+    headerList = AsciiString.of("\n\n" + String.join(";", authorization.signedHeaders()) + "\n");
+    names =
+        authorization.signedHeaders().stream()
+            .map(name -> AsciiString.of(name.toLowerCase(Locale.ROOT)))
+            .toArray(AsciiString[]::new);
+    labels =
+        Arrays.stream(names).map(n -> AsciiString.of("\n" + n + ":")).toArray(AsciiString[]::new);
     try {
       sha256 = MessageDigest.getInstance("SHA-256");
       mac = Mac.getInstance("HmacSHA256");
       mac.init(new SecretKeySpec(("AWS4" + secret).getBytes(UTF_8), mac.getAlgorithm()));
-      for (String part : scope.split("/", -1)) {
+      for (String part : authorization.scope().split("/", -1)) {
         mac.init(new SecretKeySpec(mac.doFinal(part.getBytes(UTF_8)), mac.getAlgorithm()));
       }
     } catch (GeneralSecurityException e) {
@@ -38,33 +54,86 @@ final class Signing {
     }
   }
 
-  boolean matches(String signature, String uri, MultiMap headers, String date, byte[] body) {
-    StringBuilder canonical = new StringBuilder(768).append("POST\n");
-    int query = uri.indexOf('?');
-    canonical.append(query < 0 ? uri + '\n' : uri.replace('?', '\n')).append('\n');
-    for (AsciiString name : headerNames) {
-      canonical.append(name.toString()).append(':');
-      List<String> values = headers.getAll(name);
-      for (int i = 0; i < values.size(); i++) {
-        String value = values.get(i);
-        canonical.append(i == 0 ? "" : ",");
-        canonical.append(value.contains("  ") ? value.replaceAll(" +", " ") : value);
-      }
-      canonical.append('\n');
-    }
-    canonical.append('\n').append(headerList).append('\n').append(hash(body));
-    String toSign =
-        String.join(
-            "\n",
-            Authorization.ALGORITHM,
-            date,
-            scope,
-            hash(canonical.toString().getBytes(ISO_8859_1)));
-    String expected = HEX.formatHex(mac.doFinal(toSign.getBytes(ISO_8859_1)));
-    return MessageDigest.isEqual(expected.getBytes(ISO_8859_1), signature.getBytes(ISO_8859_1));
+  boolean matches(AsciiString signature, Head head, AsciiString date, byte[] body) {
+    // Signers squeeze runs of spaces, which next to no header has, so that is tried second.
+    return matches(signature, head, date, body, false)
+        || matches(signature, head, date, body, true);
   }
 
-  private String hash(byte[] bytes) {
-    return HEX.formatHex(sha256.digest(bytes));
+  private boolean matches(
+      AsciiString signature, Head head, AsciiString date, byte[] body, boolean squeeze) {
+    length = 0;
+    append(head.uri().equals("/") ? ROOT : firstLines(head.uri()));
+    for (int i = 0; i < names.length; i++) {
+      AsciiString value = head.get(names[i]);
+      append(labels[i]);
+      if (value != null) {
+        append(squeeze ? AsciiString.of(value.toString().replaceAll(" +", " ")) : value);
+      }
+    }
+    append(headerList);
+    digest(body, body.length);
+    appendHex(hash);
+    digest(text, length);
+
+    length = 0;
+    append(ALGORITHM);
+    append(date);
+    append(scopeLine);
+    appendHex(hash);
+    mac.update(text, 0, length);
+
+    length = 0;
+    appendHex(mac.doFinal());
+    return signature.length() == length && equalsInConstantTime(signature);
+  }
+
+  private static AsciiString firstLines(String uri) {
+    return AsciiString.of(
+        "POST\n" + (uri.contains("?") ? uri.replaceFirst("\\?", "\n") : uri + "\n"));
+  }
+
+  private void digest(byte[] bytes, int count) {
+    sha256.update(bytes, 0, count);
+    try {
+      sha256.digest(hash, 0, HASH_BYTES);
+    } catch (GeneralSecurityException e) {
+      throw new AssertionError("A SHA-256 hash has 32 bytes", e);
+    }
+  }
+
+  private boolean equalsInConstantTime(AsciiString signature) {
+    byte[] given = signature.array();
+    int offset = signature.arrayOffset();
+    int difference = 0;
+    for (int i = 0; i < 2 * HASH_BYTES; i++) {
+      difference |= text[i] ^ given[offset + i];
+    }
+    return difference == 0;
+  }
+
+  private void append(AsciiString part) {
+    makeRoom(part.length());
+    System.arraycopy(part.array(), part.arrayOffset(), text, length, part.length());
+    length += part.length();
+  }
+
+  private void appendHex(byte[] bytes) {
+    makeRoom(2 * HASH_BYTES);
+    byte[] to = text;
+    for (int i = 0, at = length; i < HASH_BYTES; i++, at += 2) {
+      to[at] = HEX[bytes[i] >> 4 & 15];
+      to[at + 1] = HEX[bytes[i] & 15];
+    }
+    length += 2 * HASH_BYTES;
+  }
+
+  private void makeRoom(int bytes) {
+    if (length + bytes > text.length) {
+      if (length + bytes > MAX_TEXT) { // Only a list that repeats a long header gets this far.
+        throw Authorization.incomplete("SignedHeaders names too much.");
+      }
+      text = Arrays.copyOf(text, length + bytes + 256);
+    }
   }
 }

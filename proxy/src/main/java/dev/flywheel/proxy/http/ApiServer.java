@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -63,7 +64,12 @@ public final class ApiServer {
     }
     Connections connections =
         new Connections(
-            new Loop(context, gate, meters, budget, new ReplyWriter(listener.reportsCache())),
+            new Loop(
+                (ContextInternal) context,
+                gate,
+                meters,
+                budget,
+                new ReplyHeaders(listener.reportsCache())),
             Math.max(1, listener.maxConnections() / listener.threads()));
     context.owner().setPeriodic(Connections.SWEEP_MILLIS, id -> connections.sweep());
     return context

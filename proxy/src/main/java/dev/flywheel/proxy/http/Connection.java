@@ -8,12 +8,17 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.memory.MemoryBudget.Purpose;
-import io.vertx.core.Handler;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.util.AsciiString;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
@@ -52,14 +57,16 @@ final class Connection {
   private final Gate.Guard guard;
   private final RequestBody body;
   private final RequestDecoder decoder;
-  private final Handler<Buffer> onChunk = this::receive;
-  private final Handler<Void> onEnd = ignored -> received();
 
   private Phase phase = Phase.IDLE;
   private long since = System.nanoTime();
   private long sendingBytes;
+
+  /** The request under way, unless it is a plain one. */
   private @Nullable HttpServerRequest current;
-  private String target = "";
+
+  private @Nullable ChannelHandlerContext plainChannel;
+  private AsciiString target = AsciiString.EMPTY_STRING;
   private Operation operation = Operation.UNKNOWN;
 
   Connection(HttpConnection http, Loop loop) {
@@ -67,7 +74,7 @@ final class Connection {
     this.loop = loop;
     this.guard = loop.gate().guard();
     this.body = new RequestBody(loop.budget());
-    this.decoder = RequestDecoder.install(((ConnectionBase) http).channel(), this::isReplying);
+    this.decoder = RequestDecoder.install(((ConnectionBase) http).channel(), this);
   }
 
   /** Closes at once. A graceful close would wait for a stalled client to read what is queued. */
@@ -75,19 +82,33 @@ final class Connection {
     var unused = ((ConnectionBase) http).channelHandlerContext().close();
   }
 
+  /** Serves the input's next request at once, if it is a plain one. */
+  boolean takePlain(ChannelHandlerContext channel, ByteBuf in) {
+    byte[] raw = loop.plainRequest().read(in);
+    if (raw == null) {
+      return false;
+    }
+    plainChannel = channel;
+    start(loop.plainRequest(), Phase.ASKING);
+    // The upstream's client then stays on this event loop.
+    ContextInternal outer = loop.context().beginDispatch();
+    try {
+      await(ask(loop.plainRequest(), raw, null));
+    } finally {
+      loop.context().endDispatch(outer);
+    }
+    return true;
+  }
+
+  /** Starts on any other request, whose head Vert.x has decoded. */
   void begin(HttpServerRequest request) {
-    since = System.nanoTime();
     if (!HttpMethod.POST.equals(request.method())) {
-      loop.writer().writeHealth(request);
+      since = System.nanoTime();
+      new VertxReply(request, loop.headers()).writeHealth();
       return;
     }
-    String named = Objects.requireNonNullElse(request.getHeader(Headers.TARGET), "");
-    if (!named.equals(target)) {
-      target = named;
-      operation = Operation.ofTarget(named);
-    }
     current = request;
-    phase = Phase.RECEIVING;
+    start(Head.of(request.uri(), request.headers()), Phase.RECEIVING);
     try {
       body.expect(request.getHeader(HttpHeaders.CONTENT_LENGTH));
     } catch (DynamoException tooLarge) {
@@ -97,50 +118,64 @@ final class Connection {
     if (request.headers().contains(HttpHeaders.EXPECT)) {
       request.response().writeContinue();
     }
-    request.handler(onChunk).endHandler(onEnd);
+    request.handler(chunk -> receive(request, chunk)).endHandler(ended -> received(request));
   }
 
-  private void receive(Buffer chunk) {
+  private void start(Head head, Phase first) {
+    since = System.nanoTime();
+    phase = first;
+    AsciiString named =
+        Objects.requireNonNullElse(head.get(Headers.TARGET), AsciiString.EMPTY_STRING);
+    if (!named.equals(target)) {
+      target = AsciiString.cached(named.toString());
+      operation = Operation.ofTarget(target.toString());
+    }
+  }
+
+  private void receive(HttpServerRequest request, Buffer chunk) {
     try {
       body.append(chunk);
     } catch (DynamoException refused) {
-      refuse(Objects.requireNonNull(current), refused);
+      refuse(request, refused);
     }
   }
 
   /** Answers before the body has arrived. The rest is read and dropped, or SDKs miss the answer. */
   private void refuse(HttpServerRequest request, DynamoException error) {
     request.handler(null).endHandler(null);
-    send(request, Reply.error(error), null);
+    send(Reply.error(error), null);
     if (request.headers().contains(HttpHeaders.EXPECT)) {
       http.close(); // The client will not send the body that it announced.
     }
   }
 
-  private void received() {
-    HttpServerRequest request = Objects.requireNonNull(current);
+  private void received(HttpServerRequest request) {
     phase = Phase.ASKING;
+    Head head = Head.of(request.uri(), request.headers());
     String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
     if (body.length() > INLINE_BYTES || encoding != null) {
       loop.context()
-          .executeBlocking(() -> ask(request, encoding), false)
+          .executeBlocking(() -> ask(head, null, encoding), false)
           .otherwise(CompletableFuture::failedFuture)
-          .onSuccess(answer -> await(request, answer));
+          .onSuccess(this::await);
     } else {
-      await(request, ask(request, null));
+      await(ask(head, null, null));
     }
   }
 
-  private CompletableFuture<Reply> ask(HttpServerRequest request, @Nullable String encoding) {
+  /** The body is given if it came whole, and is otherwise the one collected. */
+  private CompletableFuture<Reply> ask(
+      Head head, byte @Nullable [] whole, @Nullable String encoding) {
     try {
-      byte[] raw = body.take();
-      Backend backend = guard.admit(request, raw);
+      byte[] raw = whole != null ? whole : body.take();
+      Backend backend = guard.admit(head, raw);
       byte[] json = body.decode(raw, encoding);
       if (operation == Operation.DESCRIBE_ENDPOINTS) {
-        return CompletableFuture.completedFuture(Discovery.describeEndpoints(request));
+        return CompletableFuture.completedFuture(
+            Discovery.describeEndpoints(head, http.localAddress()));
       }
-      long maxAge = CacheControl.maxAgeNanos(request.headers());
-      return backend.handle(new Request(operation, target, json, maxAge, loop.budget()));
+      long maxAge = CacheControl.maxAgeNanos(head);
+      return backend.handle(new Request(operation, target.toString(), json, maxAge, loop.budget()));
     } catch (DynamoException refused) {
       return CompletableFuture.completedFuture(Reply.error(refused));
     } catch (RuntimeException fault) {
@@ -148,19 +183,16 @@ final class Connection {
     }
   }
 
-  private void await(HttpServerRequest request, CompletableFuture<Reply> answer) {
+  private void await(CompletableFuture<Reply> answer) {
     if (answer.isDone() && !answer.isCompletedExceptionally()) {
-      reply(request, answer.join());
+      reply(answer.join());
     } else {
-      var unused =
-          answer
-              .exceptionally(Connection::internalError)
-              .thenAccept(reply -> reply(request, reply));
+      var unused = answer.exceptionally(Connection::internalError).thenAccept(this::reply);
     }
   }
 
   /** Runs on any thread, so that a large reply has its room before it queues for the event loop. */
-  private void reply(HttpServerRequest request, Reply answer) {
+  private void reply(Reply answer) {
     MemoryBudget.Share room = null;
     if (answer.body().length > MemoryBudget.FREE_BYTES) {
       boolean read = operation.effect() == Operation.Effect.READS_ITEMS;
@@ -169,36 +201,49 @@ final class Connection {
         room.take(answer.body().length);
       } catch (DynamoException noRoom) {
         // Throttling would deny a write that has happened.
-        reply(request, read ? Reply.error(noRoom) : REPLY_LOST);
+        reply(read ? Reply.error(noRoom) : REPLY_LOST);
         return;
       }
     }
-    if (loop.writer().isOwner()) {
-      send(request, answer, room);
+    if (loop.context().nettyEventLoop().inEventLoop()) {
+      send(answer, room);
     } else {
       MemoryBudget.Share held = room;
-      loop.context().runOnContext(ignored -> send(request, answer, held));
+      loop.context().runOnContext(ignored -> send(answer, held));
     }
   }
 
-  private void send(HttpServerRequest request, Reply answer, MemoryBudget.@Nullable Share room) {
+  private void send(Reply answer, MemoryBudget.@Nullable Share room) {
     body.release();
-    current = null;
     long now = System.nanoTime();
     loop.meters().record(operation, answer, now - since);
     since = now;
     phase = Phase.SENDING;
     sendingBytes = answer.body().length;
-    var written = loop.writer().write(request.response(), answer, now);
+    HttpServerRequest request = current;
+    if (request != null) {
+      current = null;
+      Future<Void> written = new VertxReply(request, loop.headers()).write(answer, now);
+      if (room != null) {
+        written.onComplete(ignored -> sent(room));
+      }
+    } else {
+      ChannelHandlerContext channel = Objects.requireNonNull(plainChannel);
+      ChannelPromise written =
+          room == null
+              ? channel.voidPromise()
+              : channel.newPromise().addListener(done -> sent(room));
+      var unused =
+          channel.writeAndFlush(loop.plainReply().encode(answer, now, channel.alloc()), written);
+    }
     if (room == null) {
       sent();
-    } else {
-      written.onComplete(
-          ignored -> {
-            room.close();
-            sent();
-          });
     }
+  }
+
+  private void sent(MemoryBudget.Share room) {
+    room.close();
+    sent();
   }
 
   private void sent() {
@@ -206,7 +251,7 @@ final class Connection {
     decoder.replied();
   }
 
-  private boolean isReplying() {
+  boolean isReplying() {
     return phase == Phase.ASKING || phase == Phase.SENDING;
   }
 

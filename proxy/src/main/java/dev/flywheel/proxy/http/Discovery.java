@@ -3,8 +3,9 @@ package dev.flywheel.proxy.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.json.Json;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.util.AsciiString;
+import io.vertx.core.net.SocketAddress;
 
 /** Endpoint discovery. The upstream's answer would lead clients around the proxy. */
 final class Discovery {
@@ -13,13 +14,13 @@ final class Discovery {
   private Discovery() {}
 
   /** Names the address by which the client reached us. */
-  static Reply describeEndpoints(HttpServerRequest request) {
-    String host = request.getHeader(HttpHeaders.HOST);
+  static Reply describeEndpoints(Head head, SocketAddress local) {
+    AsciiString host = head.get(HttpHeaderNames.HOST);
     ObjectNode reply = Json.object();
     reply
         .putArray("Endpoints")
         .addObject()
-        .put("Address", host != null ? host : request.localAddress().toString())
+        .put("Address", (host != null ? host : local).toString())
         .put("CachePeriodInMinutes", CACHE_MINUTES);
     return Reply.ok(reply);
   }

@@ -1,7 +1,6 @@
 package dev.flywheel.proxy.http;
 
 import dev.flywheel.protocol.Backend;
-import io.vertx.core.http.HttpServerRequest;
 
 /** Decides who may send requests, before any cache or backend sees them. */
 @FunctionalInterface
@@ -18,6 +17,6 @@ public interface Gate {
      * @param body as it was sent, before any decompression
      * @throws dev.flywheel.protocol.error.DynamoException if the request is refused
      */
-    Backend admit(HttpServerRequest request, byte[] body);
+    Backend admit(Head head, byte[] body);
   }
 }

@@ -2,8 +2,24 @@ package dev.flywheel.proxy.http;
 
 import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.proxy.metrics.RequestMeters;
-import io.vertx.core.Context;
+import io.vertx.core.internal.ContextInternal;
 
 /** What the connections of one event loop share. */
 record Loop(
-    Context context, Gate gate, RequestMeters meters, MemoryBudget budget, ReplyWriter writer) {}
+    ContextInternal context,
+    Gate gate,
+    RequestMeters meters,
+    MemoryBudget budget,
+    ReplyHeaders headers,
+    PlainRequest plainRequest,
+    PlainReply plainReply) {
+
+  Loop(
+      ContextInternal context,
+      Gate gate,
+      RequestMeters meters,
+      MemoryBudget budget,
+      ReplyHeaders headers) {
+    this(context, gate, meters, budget, headers, new PlainRequest(), new PlainReply(headers));
+  }
+}

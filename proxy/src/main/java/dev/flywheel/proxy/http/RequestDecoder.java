@@ -6,19 +6,22 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.util.AsciiString;
 import io.vertx.core.http.Http1ServerConfig;
 import io.vertx.core.http.impl.http1.VertxHttpRequestDecoder;
 import io.vertx.core.net.impl.ShutdownEvent;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Vert.x's decoder, taking a request only when the last one's reply is out of the way. Vert.x's own
  * goes on, so a client that pipelines and never reads would fill the memory with replies, and with
- * decoded requests, which take twenty times their bytes. Owned by the connection's event loop.
+ * decoded requests, which take twenty times their bytes. A {@link PlainRequest} skips the decoding.
+ * Owned by the connection's event loop.
  */
 final class RequestDecoder extends VertxHttpRequestDecoder {
   /** SDKs send about a dozen. Each takes a hundred bytes of heap, however short it is. */
@@ -29,20 +32,22 @@ final class RequestDecoder extends VertxHttpRequestDecoder {
   private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(8 * 1024, 32 * 1024);
 
   private final Channel channel;
-  private final BooleanSupplier replying;
+  private final Connection connection;
+  private boolean betweenRequests = true;
+  private boolean lastRequest;
   private int headers;
   private boolean holding;
   private @Nullable ShutdownEvent shutdown;
 
-  private RequestDecoder(Channel channel, BooleanSupplier replying) {
+  private RequestDecoder(Channel channel, Connection connection) {
     super(LIMITS);
     this.channel = channel;
-    this.replying = replying;
+    this.connection = connection;
   }
 
   /** Takes the place of a new connection's decoder. */
-  static RequestDecoder install(Channel channel, BooleanSupplier replying) {
-    RequestDecoder decoder = new RequestDecoder(channel, replying);
+  static RequestDecoder install(Channel channel, Connection connection) {
+    RequestDecoder decoder = new RequestDecoder(channel, connection);
     channel.config().setWriteBufferWaterMark(UNSENT);
     channel.pipeline().replace(VertxHttpRequestDecoder.class, "httpDecoder", decoder);
     return decoder;
@@ -61,9 +66,21 @@ final class RequestDecoder extends VertxHttpRequestDecoder {
     if (mustWait()) {
       holding = true;
       channel.config().setAutoRead(false);
-    } else {
+    } else if (!betweenRequests || !connection.takePlain(context, in)) {
       super.decode(context, in, out);
+      betweenRequests = false;
+      out.forEach(this::passed);
     }
+  }
+
+  /**
+   * Follows what Vert.x decodes, so that a plain request is looked for only where one can start.
+   */
+  private void passed(Object message) {
+    lastRequest |=
+        ((HttpObject) message).decoderResult().isFailure()
+            || (message instanceof HttpMessage head && !HttpUtil.isKeepAlive(head));
+    betweenRequests = !lastRequest && message instanceof LastHttpContent;
   }
 
   @Override
@@ -106,7 +123,7 @@ final class RequestDecoder extends VertxHttpRequestDecoder {
   }
 
   private boolean mustWait() {
-    return replying.getAsBoolean() || !channel.isWritable();
+    return connection.isReplying() || !channel.isWritable();
   }
 
   private void resume() {
