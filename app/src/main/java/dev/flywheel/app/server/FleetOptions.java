@@ -9,7 +9,6 @@ import dev.flywheel.proxy.fleet.Fleet;
 import dev.flywheel.proxy.fleet.FleetSettings;
 import dev.flywheel.proxy.fleet.RedisAddress;
 import dev.flywheel.proxy.fleet.RedisLink;
-import dev.flywheel.proxy.follow.Timeline;
 import dev.flywheel.proxy.http.EventLoops;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -92,12 +91,13 @@ final class FleetOptions {
     // An event loop of its own, so that busy ones cannot pass for a lost link.
     Vertx vertx = EventLoops.start(1);
     parts.onClose(() -> vertx.close().await());
+    RedisLink link = new RedisLink(vertx, address, name, authorities);
     Fleet fleet =
         new Fleet(
             cache.member(),
-            new RedisLink(vertx, address, name, authorities),
+            link,
             settings,
-            Timeline.on(parts.thread("flywheel-fleet")),
+            link.timeline(),
             InstantSource.system(),
             new SecureRandom());
     try {

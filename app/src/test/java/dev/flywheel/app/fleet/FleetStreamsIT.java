@@ -1,6 +1,7 @@
 package dev.flywheel.app.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
@@ -56,10 +57,12 @@ class FleetStreamsIT extends FleetTestBase {
     watcher.get("events", "changed");
     awaitSettled("events", "kept", List.of(watcher));
 
+    double stalls = 0;
     // The first hand-over passes an iterator, and the second a sequence number.
     for (String round : List.of("first", "second")) {
       Flywheel next = proxy();
       api(next).put("events", "written", round.equals("first") ? "v" : round);
+      stalls += linkLosses(old);
       old.close();
       api(store).put("events", "changed", round);
       assertShowsWithinBound("events", "changed", round, List.of(watcher));
@@ -68,10 +71,13 @@ class FleetStreamsIT extends FleetTestBase {
 
     pass(Duration.ofSeconds(1));
     boolean kept = watcher.get("events", "kept").isHit();
-    // On an overloaded machine a stall can pass for a failure, which rightly empties the cache.
-    assertThat(
-            kept || Api.metric(bystander.adminEndpoint(), "flywheel_fleet_link_losses_total") > 0)
-        .isTrue();
+    stalls += linkLosses(old) + linkLosses(bystander);
+    assumeTrue(stalls == 0, "the machine stalled a member, which rightly empties the cache");
+    assertThat(kept).isTrue();
+  }
+
+  private static double linkLosses(Flywheel proxy) {
+    return Api.metric(proxy.adminEndpoint(), "flywheel_fleet_link_losses_total");
   }
 
   private void assertPollsOfOne() {

@@ -9,6 +9,7 @@ import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.Timeline;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
@@ -50,6 +51,10 @@ public final class Fleet implements Peers {
   private long caughtUpAt;
   private long tickedAt;
   private boolean leaving;
+
+  /** When the next message may go. Other threads read it, to plan one wake-up and not two. */
+  private volatile long quietUntil;
+
   private String complaint = "";
 
   /** When the last message that has come back was sent. */
@@ -66,6 +71,7 @@ public final class Fleet implements Peers {
     this.timeline = timeline;
     self = random.nextLong();
     currentAt = timeline.nanos();
+    quietUntil = currentAt;
     Marks marks = new Marks(self);
     guard = new Guard(cache, timeline::nanos);
     outbox = new Outbox(timeline::nanos, stats);
@@ -148,7 +154,8 @@ public final class Fleet implements Peers {
             speak();
           });
     } else if (outbox.add(notice)) {
-      timeline.later(Timing.LINGER, this::speak);
+      long wait = Math.max(Timing.LINGER.toNanos(), quietUntil - timeline.nanos());
+      timeline.later(Duration.ofNanos(wait), this::speak);
     }
   }
 
@@ -158,14 +165,20 @@ public final class Fleet implements Peers {
   }
 
   private void speak() {
-    Message message =
-        line.isOpen() ? speaker.next(timeline.nanos(), leaving && guard.isIdle()) : null;
-    if (message != null) {
-      byte[] bytes = Wire.encode(message);
-      stats.messagesSent.increment();
-      stats.bytesSent.add(bytes.length);
-      line.send(bytes);
+    long now = timeline.nanos();
+    boolean goodbye = leaving && guard.isIdle();
+    if (!line.isOpen() || !speaker.isReady(now, goodbye)) {
+      return;
     }
+    if (now - quietUntil < 0) {
+      timeline.later(Duration.ofNanos(quietUntil - now), this::speak);
+      return;
+    }
+    quietUntil = now + Timing.spacingNanos(stats.present);
+    byte[] bytes = Wire.encode(speaker.next(now, goodbye));
+    stats.messagesSent.increment();
+    stats.bytesSent.add(bytes.length);
+    line.send(bytes);
   }
 
   private void tick() {

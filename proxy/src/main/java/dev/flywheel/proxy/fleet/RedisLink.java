@@ -1,8 +1,10 @@
 package dev.flywheel.proxy.fleet;
 
+import dev.flywheel.proxy.follow.Timeline;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.redis.client.Command;
@@ -14,6 +16,8 @@ import io.vertx.redis.client.Response;
 import io.vertx.redis.client.ResponseType;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +50,26 @@ public final class RedisLink implements Link {
             .setProtocolNegotiation(false)
             .setClientId(false)
             .setNetClientOptions(net);
+  }
+
+  /** The link's own event loop. A fleet that runs on it wakes no second thread for a message. */
+  public Timeline timeline() {
+    Timeline loop = Timeline.on(((ContextInternal) context).nettyEventLoop());
+    return new Timeline() {
+      @Override
+      public long nanos() {
+        return loop.nanos();
+      }
+
+      @Override
+      public void later(Duration delay, Runnable task) {
+        try {
+          loop.later(delay, task);
+        } catch (RejectedExecutionException stopped) {
+          // The member has left, and nobody is there to tell.
+        }
+      }
+    };
   }
 
   @Override

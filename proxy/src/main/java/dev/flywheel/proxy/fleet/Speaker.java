@@ -56,13 +56,15 @@ final class Speaker {
     briefingDue = true;
   }
 
-  /** The message to send now, if any. */
-  @Nullable Message next(long now, boolean leaving) {
-    boolean briefs = briefingDue || !greeted || leaving;
-    boolean beats = briefs || statusDue || now - heartbeatAt >= 0;
-    if (underWay != null || (!beats && outbox.isEmpty())) {
-      return null;
-    }
+  /** Whether there is something to say, and nothing under way. */
+  boolean isReady(long now, boolean leaving) {
+    return underWay == null && (beats(now, leaving) || !outbox.isEmpty());
+  }
+
+  /** The message to send now, which is under way from here on. */
+  Message next(long now, boolean leaving) {
+    boolean briefs = briefs(leaving);
+    boolean beats = beats(now, leaving);
     Set<Flag> flags = EnumSet.noneOf(Flag.class);
     if (!greeted) {
       flags.add(Flag.HELLO);
@@ -112,6 +114,14 @@ final class Speaker {
     }
     underWay = null;
     greeted = false;
+  }
+
+  private boolean briefs(boolean leaving) {
+    return briefingDue || !greeted || leaving;
+  }
+
+  private boolean beats(long now, boolean leaving) {
+    return briefs(leaving) || statusDue || now - heartbeatAt >= 0;
   }
 
   private Briefing briefing(long now) {

@@ -24,4 +24,12 @@ final class Timing {
   static final Duration RECONNECT = Duration.ofMillis(200);
 
   private Timing() {}
+
+  /**
+   * The least time between a member's messages. Under load it makes batches of them, and it grows
+   * with the fleet, so that a member hears at most 10,000 a second however many others write.
+   */
+  static long spacingNanos(int members) {
+    return 100_000L * Math.max(10, Math.min(members, 1000));
+  }
 }

@@ -29,7 +29,7 @@ class AgreementTest extends FleetTestBase {
     CompletableFuture<?> first = a.write(ORDER);
     time.pass(0);
     assertThat(first).isNotDone();
-    time.pass(1);
+    time.pass(2);
     assertThat(first).isDone();
     assertThat(a.write(OTHER_ORDER)).isDone();
   }
@@ -45,6 +45,19 @@ class AgreementTest extends FleetTestBase {
         .filteredOn(message -> !message.notices().isEmpty())
         .singleElement()
         .satisfies(message -> assertThat(message.notices()).hasSize(100));
+  }
+
+  @Test
+  void aSteadyWriterSendsAtMostAMessageAMillisecond() {
+    for (int i = 0; i < 1000; i++) {
+      Scope item = Member.item("orders", i);
+      time.later(Duration.ofNanos(i * 100_000L), () -> a.scopes.kill(item));
+    }
+    long before = a.fleet.stats().messagesSent.sum();
+    Token last = b.cache(Member.item("orders", 999));
+    time.pass(102);
+    assertThat(last.isLive()).isFalse();
+    assertThat(a.fleet.stats().messagesSent.sum() - before).isBetween(50L, 102L);
   }
 
   @Test
