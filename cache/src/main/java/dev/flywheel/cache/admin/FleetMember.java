@@ -5,7 +5,6 @@ import dev.flywheel.cache.scope.Peers;
 import dev.flywheel.cache.scope.Scope;
 import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.cache.table.Tables;
-import java.util.Set;
 
 /** A cache as its link to a fleet sees it. Nothing that comes in here is published again. */
 public final class FleetMember {
@@ -38,10 +37,5 @@ public final class FleetMember {
   /** Unsettles a {@link Notice#table}, or everything, until the result is run, once. */
   public Runnable doubt(long scope) {
     return scopes.doubt(scope);
-  }
-
-  /** The ids of the scopes that are switched off, for telling a member that joins later. */
-  public Set<Long> switchedOff() {
-    return scopes.switchedOff();
   }
 }
