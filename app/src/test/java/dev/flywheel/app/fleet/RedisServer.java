@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A real server on a loopback port, which keeps nothing. */
-final class RedisServer implements AutoCloseable {
+public final class RedisServer implements AutoCloseable {
   /** Set {@code -Dfleet.server=valkey-server} to run the tests against that. */
   private static final String PROGRAM = System.getProperty("fleet.server", "redis-server");
 
@@ -23,7 +23,7 @@ final class RedisServer implements AutoCloseable {
   private Process process;
 
   /** With {@code --tls-cert-file} among the options, it speaks only TLS. */
-  RedisServer(Path folder, String... options) {
+  public RedisServer(Path folder, String... options) {
     List<String> words = new ArrayList<>(List.of(Programs.find(PROGRAM)));
     words.addAll(List.of("--bind", "127.0.0.1", "--save", "", "--dir", folder.toString()));
     words.addAll(
@@ -41,7 +41,7 @@ final class RedisServer implements AutoCloseable {
         Programs.command(Map.of(), List.of("sh", "-c", "kill -" + signal + " " + process.pid())));
   }
 
-  String url() {
+  public String url() {
     return "redis://127.0.0.1:" + port;
   }
 
@@ -56,11 +56,11 @@ final class RedisServer implements AutoCloseable {
         .until(() -> Files.readString(log).contains("Ready to accept"));
   }
 
-  void freeze() {
+  public void freeze() {
     signal(process, "STOP");
   }
 
-  void thaw() {
+  public void thaw() {
     signal(process, "CONT");
   }
 
