@@ -4,12 +4,9 @@ import dev.flywheel.cache.admin.FleetMember;
 import dev.flywheel.cache.scope.Notice;
 import dev.flywheel.cache.scope.Peers;
 import dev.flywheel.protocol.Backend;
-import dev.flywheel.proxy.fleet.Message.Flag;
 import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.Timeline;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
@@ -22,7 +19,13 @@ public final class Fleet implements Peers {
   private final Timeline timeline;
   private final Membership membership;
 
-  public Fleet(FleetMember cache, Link link, FleetSettings settings, Timeline timeline, InstantSource timeOfDay, RandomGenerator random) {
+  public Fleet(
+      FleetMember cache,
+      Link link,
+      FleetSettings settings,
+      Timeline timeline,
+      InstantSource timeOfDay,
+      RandomGenerator random) {
     this.cache = cache;
     this.timeline = timeline;
     membership = new Membership(cache, link, settings, timeline, timeOfDay, random);

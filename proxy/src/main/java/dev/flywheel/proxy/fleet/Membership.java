@@ -2,10 +2,7 @@ package dev.flywheel.proxy.fleet;
 
 import dev.flywheel.cache.admin.FleetMember;
 import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Peers;
-import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.fleet.Message.Flag;
-import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.Timeline;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -221,47 +218,47 @@ final class Membership implements Line.Owner {
     claims.letGo();
   }
 
-    @Override
-    public void opened() {
-      speak();
-    }
+  @Override
+  public void opened() {
+    speak();
+  }
 
-    @Override
-    public void received(byte[] bytes) {
-      long now = timeline.nanos();
-      stats.messagesReceived.increment();
-      stats.bytesReceived.add(bytes.length);
-      Message message = Wire.decode(bytes);
-      if (message == null) {
-        inbox.unreadable(now);
-      } else if (message.sender() != self) {
-        heard(message, now);
-      } else {
-        Speaker.Sent sent = speaker.echoed(message);
-        if (sent != null) {
-          echoed(sent, now);
-        }
-      }
-    }
-
-    @Override
-    public void lost(String reason, boolean refused) {
-      if (state == State.UP) {
-        stats.linkLosses.increment();
-      }
-      goDown();
-      if (!joined.isDone()) {
-        if (refused) {
-          line.close();
-          left.complete(null);
-          joined.completeExceptionally(new IOException(reason));
-        }
-      } else if (!reason.equals(complaint)) {
-        complaint = reason;
-        LOG.log(
-            Level.WARNING,
-            "Fleet: the link is down ({0}). Everything is unsettled until it is back.",
-            reason);
+  @Override
+  public void received(byte[] bytes) {
+    long now = timeline.nanos();
+    stats.messagesReceived.increment();
+    stats.bytesReceived.add(bytes.length);
+    Message message = Wire.decode(bytes);
+    if (message == null) {
+      inbox.unreadable(now);
+    } else if (message.sender() != self) {
+      heard(message, now);
+    } else {
+      Speaker.Sent sent = speaker.echoed(message);
+      if (sent != null) {
+        echoed(sent, now);
       }
     }
   }
+
+  @Override
+  public void lost(String reason, boolean refused) {
+    if (state == State.UP) {
+      stats.linkLosses.increment();
+    }
+    goDown();
+    if (!joined.isDone()) {
+      if (refused) {
+        line.close();
+        left.complete(null);
+        joined.completeExceptionally(new IOException(reason));
+      }
+    } else if (!reason.equals(complaint)) {
+      complaint = reason;
+      LOG.log(
+          Level.WARNING,
+          "Fleet: the link is down ({0}). Everything is unsettled until it is back.",
+          reason);
+    }
+  }
+}
