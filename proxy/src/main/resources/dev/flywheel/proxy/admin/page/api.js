@@ -15,7 +15,7 @@ export async function call(path, body) {
       ...(token && {Authorization: `Bearer ${token}`}),
     },
     signal: AbortSignal.timeout(10_000),
-  });
+  }).catch(() => Promise.reject(Object.assign(new Error('The server does not answer.'), {status: 0})));
   const json = await response.json();
   if (!response.ok) throw Object.assign(new Error(json.error), {status: response.status});
   return json;

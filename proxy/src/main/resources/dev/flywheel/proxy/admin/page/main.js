@@ -21,7 +21,7 @@ async function refresh() {
   uptime = status.uptimeSeconds;
   const [history, hotKeys, partitions] = await Promise.all([
     call(`history?after=${points.at(-1)?.time ?? 0}`),
-    status.cache && call('hot-keys?limit=8').catch((refusal) => refusal),
+    status.cache && call('hot-keys?limit=6').catch((refusal) => refusal),
     status.store && call('partitions'),
   ]);
   main.hidden = false;
@@ -44,8 +44,9 @@ function showProblem(error) {
   byId('problem').hidden = !error;
   byId('sign-in').hidden = error?.status !== 401;
   if (error) {
-    showState(error.status ? 'Refused' : 'Unreachable', 'bad');
-    byId('problem').textContent = error.status ? error.message : `The server does not answer: ${error.message}`;
+    showState(error.status === 0 ? 'Unreachable' : error.status ? 'Refused' : 'Failed', 'bad');
+    byId('problem').textContent = error.message;
+    if (error.status === undefined) reportError(error);
   }
 }
 

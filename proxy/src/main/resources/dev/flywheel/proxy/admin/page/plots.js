@@ -5,7 +5,7 @@ import {byId} from './dom.js';
 import * as format from './format.js';
 
 const HEIGHT = 200;
-const NAMES = {hit: 'Hit', miss: 'Miss', uncached_read: 'Uncached read', write: 'Write'};
+const NAMES = {hit: 'Hit', miss: 'Miss', uncached_read: 'Uncached', write: 'Write'};
 const clock = new Intl.DateTimeFormat(undefined, {timeStyle: 'medium', hourCycle: 'h23'});
 
 const color = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
@@ -27,21 +27,21 @@ function plot(id, lines, {scale, axis, value}) {
     legend: {markers: {width: 0, fill: (u, i) => u.series[i].stroke(u, i)}},
     scales: {y: scale},
     axes: [
-      {...common, grid: {show: false}, size: 24, space: 90, values: times, incrs: [1, 2, 5, 10, 15, 30, 60, 120, 300]},
+      {...common, grid: {show: false}, size: 28, gap: 9, space: 80, values: times, incrs: [1, 2, 5, 10, 15, 30, 60, 120, 300]},
       {...common, size: 50, ...axis},
     ],
     series: [
       {class: 'unlisted'},
       ...lines.map(({label, tone, dashed, filled}) => ({
         label,
-        class: dashed ? 'unlisted' : '',
+        class: dashed ? 'unlisted' : null,
         stroke: () => color(tone) + (dashed ? '99' : ''),
         fill: filled ? () => `${color(tone)}1f` : undefined,
         width: dashed ? 1 : 2,
         dash: dashed ? [4, 3] : [],
         // A lone point has no line to show it.
         points: {show: false, size: 4, filter: (u, i) => lonePoints(u.data[i])},
-        value: (u, pointed, i, at) => value(at == null ? u.data[i]?.at(-1) : pointed),
+        value: (u, pointed, i, at) => value(at == null ? u.data?.[i].at(-1) : pointed),
       })),
     ],
   }, [[], ...lines.map(() => [])], box);
