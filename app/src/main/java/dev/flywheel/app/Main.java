@@ -1,5 +1,6 @@
 package dev.flywheel.app;
 
+import dev.flywheel.app.admin.AdminCommand;
 import dev.flywheel.app.config.Commands;
 import dev.flywheel.app.measure.BenchCommand;
 import dev.flywheel.app.measure.CheckCommand;
@@ -35,6 +36,7 @@ import picocli.CommandLine.ScopeType;
       BenchCommand.class,
       CheckCommand.class,
       DemoCommand.class,
+      AdminCommand.class,
       HelpCommand.class
     })
 public final class Main {

@@ -2,6 +2,7 @@ package dev.flywheel.app.server;
 
 import dev.flywheel.app.config.UserError;
 import java.net.URI;
+import java.net.URISyntaxException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
@@ -26,16 +27,19 @@ public final class AdminOptions {
 
   public void check() {
     ListenOptions.checkPort("--admin-port", port);
+    if (host.contains("/")) {
+      throw new UserError("--admin-host takes a host's name or address, not a URL");
+    }
     if (token != null && !token.matches("[!-~]{1,1024}")) {
       throw new UserError("--admin-token takes 1 to 1024 printable ASCII characters, and no space");
     }
   }
 
-  public String host() {
+  String host() {
     return host;
   }
 
-  public int port() {
+  int port() {
     return port;
   }
 
@@ -43,7 +47,17 @@ public final class AdminOptions {
     return token;
   }
 
-  public URI endpoint(int actualPort) {
+  /** Where to call a server that was given these options. */
+  public URI reachableEndpoint() {
+    try {
+      String reachable = host.equals("0.0.0.0") || host.equals("::") ? "127.0.0.1" : host;
+      return ListenOptions.url("http", reachable, port).parseServerAuthority();
+    } catch (IllegalArgumentException | URISyntaxException e) {
+      throw new UserError("--admin-host takes a host's name or address");
+    }
+  }
+
+  URI endpoint(int actualPort) {
     return ListenOptions.url("http", host, actualPort);
   }
 }

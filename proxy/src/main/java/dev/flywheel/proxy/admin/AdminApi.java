@@ -144,7 +144,7 @@ final class AdminApi {
       status.switched(table);
     }
     return done(bypass ? "Switched caching off for" : "Switched caching on for", table)
-        .put("bypassed", cache().isSwitchedOff(table) || cache().isSwitchedOff(null));
+        .put("stillBypassed", !bypass && cache().isSwitchedOff(null));
   }
 
   /** A table that is not in use here is no error, since a peer may have it, but may be a typo. */

@@ -125,6 +125,9 @@ public final class AdminServer {
   }
 
   private static Future<Buffer> body(HttpServerRequest request) {
+    if (request.query() != null) {
+      throw new Refusal(400, "A POST takes its parameters in the body");
+    }
     // A form can post text to any site. JSON needs that site's consent, which we never give.
     String type = String.valueOf(request.getHeader(HttpHeaders.CONTENT_TYPE));
     if (!type.matches("(?i)application/json\\s*(;.*)?")) {

@@ -1,0 +1,117 @@
+package dev.flywheel.app.admin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.server.AdminOptions;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.json.Json;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Calls a running server's admin API. */
+@Command(
+    name = "admin",
+    customSynopsis = "flywheel admin [OPTIONS] ACTION [ARGUMENT...]",
+    description = {
+      "Inspects a running server, and evicts, flushes or bypasses its cache.",
+      "",
+      "  status [TABLE]         Hit rate, latency, savings and staleness.",
+      "  hot-keys [TABLE]       The items read most in the last thirty seconds.",
+      "  partitions [TABLE]     The bundled store's partitions, by size and heat.",
+      "  evict TABLE KEY...     Drops an item, given its key's values or JSON.",
+      "  flush [TABLE]          Drops every entry.",
+      "  bypass on|off [TABLE]  Stops caching, or resumes it.",
+      "",
+      "With no table, an action applies to all.",
+      ""
+    })
+public final class AdminCommand implements Runnable {
+  enum Format {
+    TEXT,
+    JSON
+  }
+
+  @Spec @Nullable CommandSpec spec;
+  @Mixin final AdminOptions admin = new AdminOptions();
+
+  @Option(names = "--limit", paramLabel = "N", description = "How many hot keys to list.")
+  int limit = 10;
+
+  @Option(
+      names = "--format",
+      paramLabel = "text|json",
+      defaultValue = "text",
+      description = "Tables to read, or the API's JSON.")
+  Format format = Format.TEXT;
+
+  @Parameters(hidden = true)
+  List<String> words = new ArrayList<>();
+
+  @Override
+  public void run() {
+    admin.check();
+    AdminClient client = new AdminClient(admin);
+    String action = words.isEmpty() ? "status" : words.get(0);
+    switch (action) {
+      case "status" -> print(client.get(action, table(1)), StatusText::of);
+      case "hot-keys" -> print(client.get(action, table(1).put("limit", limit)), Listings::hotKeys);
+      case "partitions" -> print(client.get(action, table(1)), Listings::partitions);
+      case "evict" -> print(client.post(action, eviction()), Listings::done);
+      case "flush" -> print(client.post(action, table(1)), Listings::done);
+      case "bypass" -> print(client.post(action, bypass()), Listings::done);
+      default ->
+          throw new UserError("admin takes status, hot-keys, partitions, evict, flush or bypass");
+    }
+  }
+
+  /** The optional last word, as a parameter. */
+  private ObjectNode table(int index) {
+    if (words.size() > index + 1) {
+      throw new UserError("admin " + words.get(0) + " takes one table, or none for all");
+    }
+    return words.size() > index ? Json.object().put("table", words.get(index)) : Json.object();
+  }
+
+  private ObjectNode bypass() {
+    if (words.size() < 2 || !words.get(1).matches("on|off")) {
+      throw new UserError("admin bypass takes on, to stop caching, or off, to resume it");
+    }
+    return table(2).put("bypass", words.get(1).equals("on"));
+  }
+
+  private ObjectNode eviction() {
+    if (words.size() < 3) {
+      throw new UserError("admin evict takes a table and a key, as in: evict orders alice 17");
+    }
+    ObjectNode request = Json.object().put("table", words.get(1));
+    List<String> key = words.subList(2, words.size());
+    if (key.size() > 1 || !key.get(0).startsWith("{")) {
+      key.forEach(request.putArray("key")::add);
+      return request;
+    }
+    try {
+      return request.set("key", Json.parseObject(key.get(0).getBytes(StandardCharsets.UTF_8)));
+    } catch (DynamoException malformed) {
+      throw new UserError("a key that starts with { must be JSON, such as {\"id\":{\"S\":\"a\"}}");
+    }
+  }
+
+  private void print(JsonNode answer, Function<JsonNode, String> text) {
+    PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
+    String shown = format == Format.JSON ? answer.toPrettyString() : text.apply(answer);
+    shown.lines().map(Figures::escaped).forEach(out::println);
+    out.flush();
+  }
+}

@@ -1,0 +1,112 @@
+package dev.flywheel.app.admin;
+
+import static dev.flywheel.app.admin.Figures.bytes;
+import static dev.flywheel.app.admin.Figures.millis;
+import static dev.flywheel.app.admin.Figures.number;
+import static dev.flywheel.app.admin.Figures.percent;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.benchmarks.report.TextTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** A server's status, as paragraphs and tables. */
+final class StatusText {
+  private StatusText() {}
+
+  static String of(JsonNode status) {
+    List<String> paragraphs = new ArrayList<>(List.of(server(status), requests(status)));
+    if (status.has("cache")) {
+      paragraphs.add(cache(status.path("cache")));
+      paragraphs.add(tables(status.path("cache")));
+    }
+    if (status.has("store")) {
+      paragraphs.add(store(status.path("store")));
+    }
+    return String.join("\n", paragraphs);
+  }
+
+  private static String server(JsonNode status) {
+    Duration uptime = Duration.ofSeconds(status.path("uptimeSeconds").asLong());
+    return "Serving %s\nUp %s; connections: %s; errors: %s client, %s throttle, %s server\n"
+        .formatted(
+            status.path("serves").asText(),
+            uptime.toString().substring("PT".length()).toLowerCase(Locale.ROOT),
+            number(status.path("connections")),
+            number(status.at("/errors/client")),
+            number(status.at("/errors/throttle")),
+            number(status.at("/errors/server")));
+  }
+
+  private static String requests(JsonNode status) {
+    TextTable table = new TextTable();
+    table.row("Requests", List.of("In all", "Per second", "p50 ms", "p99 ms"));
+    for (var kind : status.path("requests").properties()) {
+      JsonNode recent = status.at("/recent/requests/" + kind.getKey());
+      if (kind.getValue().asLong() > 0) {
+        table.row(
+            kind.getKey().replace('_', ' '),
+            List.of(
+                number(kind.getValue()),
+                number(recent.path("perSecond")),
+                millis(recent.path("p50Seconds")),
+                millis(recent.path("p99Seconds"))));
+      }
+    }
+    return table + "  Rates and latencies cover the last ten seconds.\n";
+  }
+
+  private static String cache(JsonNode cache) {
+    String text =
+        "Cache: %s of %s; entries: %s; unsettled scopes: %s\n"
+            .formatted(
+                bytes(cache.path("sizeBytes")),
+                bytes(cache.path("limitBytes")),
+                number(cache.path("entries")),
+                number(cache.path("unsettledScopes")));
+    if (cache.path("shadow").asBoolean()) {
+      text += "Shadow mode: hits, savings and staleness are what would have been.\n";
+    }
+    if (cache.path("bypassed").asBoolean()) {
+      text += "Caching is off for all tables. To resume: flywheel admin bypass off\n";
+    }
+    return text;
+  }
+
+  private static String tables(JsonNode cache) {
+    if (cache.path("tables").isEmpty()) {
+      return "  No table in use to show.\n";
+    }
+    TextTable table = new TextTable();
+    table.row(
+        "Table",
+        List.of(
+            "Hit rate", "Hits", "Misses", "Read units saved", "Stale/audited", "Outside writes"));
+    for (JsonNode row : cache.path("tables")) {
+      JsonNode lag = row.path("streamLagSeconds");
+      table.row(
+          row.path("name").asText() + (row.path("bypassed").asBoolean() ? " (bypassed)" : ""),
+          List.of(
+              percent(row.path("hitRate")),
+              number(row.path("hits")),
+              number(row.path("misses")),
+              number(row.path("readUnitsSaved")),
+              number(row.path("stale")) + "/" + number(row.path("audited")),
+              row.path("outsideWrites").asText().replace('_', ' ')
+                  + (lag.isNumber() ? ", " + number(lag) + " s behind" : "")));
+    }
+    return table.toString();
+  }
+
+  private static String store(JsonNode store) {
+    return "Store: %s; items: %s; tables: %s; partitions: %s; splits: %s\n"
+        .formatted(
+            bytes(store.path("sizeBytes")),
+            number(store.path("items")),
+            number(store.path("tables")),
+            number(store.path("partitions")),
+            number(store.path("splits")));
+  }
+}

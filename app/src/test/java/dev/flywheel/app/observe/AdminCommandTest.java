@@ -1,0 +1,177 @@
+package dev.flywheel.app.observe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.admin.AdminCommand;
+import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Programs;
+import dev.flywheel.protocol.json.Json;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+/** The admin commands, and through them the API's actions. */
+class AdminCommandTest {
+  private static Flywheel flywheel;
+  private static Api api;
+
+  @BeforeAll
+  static void start() {
+    flywheel = Flywheel.start();
+    api = new Api(flywheel.endpoint());
+  }
+
+  @AfterAll
+  static void stop() {
+    flywheel.close();
+  }
+
+  @Test
+  void evictDropsOneKeyGivenAsValuesOrAsJson() {
+    cached("evicted", "a", "b", "c");
+    assertThat(admin("evict", "evicted", "a")).startsWith("Evicted");
+    admin("evict", "evicted", "{\"pk\":{\"S\":\"b\"}}");
+    assertThat(Stream.of("a", "b", "c").map(key -> api.get("evicted", key).isHit()))
+        .containsExactly(false, false, true);
+  }
+
+  @Test
+  void flushDropsOneTableOrAll() {
+    cached("flushed", "a");
+    cached("spared", "a");
+    admin("flush", "flushed");
+    assertThat(api.get("flushed", "a").isHit()).isFalse();
+    assertThat(api.get("spared", "a").isHit()).isTrue();
+    admin("flush");
+    assertThat(api.get("spared", "a").isHit()).isFalse();
+    assertThat(admin("flush", "flushd")).contains("check its name");
+  }
+
+  @Test
+  void bypassSwitchesOneTableOrAllAndResumesWithNothingStale() {
+    cached("switched", "a");
+    cached("other", "a");
+    admin("bypass", "on", "switched");
+    api.put("switched", "a", "new");
+    assertThat(api.get("switched", "a").cacheStatus()).contains("bypass");
+    assertThat(api.get("other", "a").isHit()).isTrue();
+    assertThat(admin("status")).contains("switched (bypassed)");
+
+    admin("bypass", "on");
+    assertThat(admin("bypass", "off", "switched")).contains("stays uncached");
+    assertThat(api.get("other", "a").cacheStatus()).contains("bypass");
+    assertThat(Api.metric(flywheel.adminEndpoint(), "flywheel_cache_enabled")).isZero();
+
+    admin("bypass", "off");
+    assertThat(api.value("switched", "a")).isEqualTo("new");
+    assertThat(api.get("switched", "a").isHit()).isTrue();
+  }
+
+  @Test
+  void hotKeysComeHottestFirstWithControlCharactersEscaped() {
+    String steering = "\\u001b[2J\\u009b\\u202e\\n";
+    cached("heated", "cool", steering);
+    await()
+        .untilAsserted(
+            () -> {
+              api.get("heated", steering);
+              List<String> lines = admin("hot-keys", "heated", "--limit", "1").lines().toList();
+              assertThat(lines).hasSize(2);
+              assertThat(lines.get(1)).containsIgnoringCase(steering).matches("[ -~]*");
+            });
+    admin(
+        "evict",
+        "heated",
+        admin("hot-keys", "heated").lines().toList().get(1).replaceFirst("[^{]*", ""));
+    assertThat(api.get("heated", steering).isHit()).isFalse();
+  }
+
+  @Test
+  void statusAndPartitionsPrintTablesOrJson() {
+    cached("shown", "a", "b");
+    assertThat(admin("status", "shown")).containsPattern("shown +100.0% +2 +0 +1 ");
+    assertThat(admin("partitions", "shown")).containsPattern("shown +\\d+ +00000000-ffffffff +2 ");
+    byte[] json = admin("status", "shown", "--format", "JSON").getBytes(UTF_8);
+    assertThat(Json.parseObject(json).at("/cache/tables/0/hits").asInt()).isEqualTo(2);
+  }
+
+  @Test
+  void mistakesGetOneLineAndChangeNothing() {
+    cached("kept", "a");
+    Map.of(
+            "purge", "takes status",
+            "bypass kept", "takes on",
+            "flush kept other", "one table",
+            "flush a/b", "table's name",
+            "evict kept", "a table and a key",
+            "evict kept a b", "[pk]",
+            "evict kept {a", "JSON",
+            "evict kept {\"id\":{\"S\":\"a\"}}", "key",
+            "evict absent a", "absent",
+            "hot-keys --limit 0", "limit")
+        .forEach(
+            (line, message) ->
+                assertThatThrownBy(() -> admin(line.split(" ")))
+                    .isInstanceOf(UserError.class)
+                    .hasMessageContaining(message)
+                    .hasMessageNotContaining("\n"));
+    AdminPort port = new AdminPort(flywheel);
+    for (String body : List.of("{'tabel':'kept'}", "{'table':null}", "{'table':''}", "", "[]")) {
+      assertThat(port.post("/api/flush", body).status()).as(body).isEqualTo(400);
+    }
+    assertThat(port.post("/api/flush?table=other", "{}").status()).isEqualTo(400);
+    assertThat(port.get("/api/status?table=%zz").status()).isEqualTo(400);
+    assertThat(api.get("kept", "a").isHit()).isTrue();
+    assertThatThrownBy(() -> adminAt(Programs.freePort())).hasMessageStartingWith("cannot reach");
+    assertThatThrownBy(() -> adminAt(flywheel.endpoint().getPort()))
+        .hasMessageContaining("not Flywheel's admin port");
+  }
+
+  @Test
+  void aStoreTakesItsTokenAndSaysThatItHasNoCache() {
+    try (Flywheel store = Flywheel.start("store", "--admin-token", "t0ken")) {
+      int port = store.adminEndpoint().getPort();
+      assertThatThrownBy(() -> adminAt(port)).hasMessageContaining("--admin-token");
+      assertThat(adminAt(port, "--admin-token", "t0ken", "--admin-host", "0.0.0.0"))
+          .contains("Store: 0 B");
+      assertThatThrownBy(() -> adminAt(port, "flush", "--admin-token", "t0ken"))
+          .hasMessageContaining("no cache");
+    }
+  }
+
+  private static void cached(String table, String... keys) {
+    api.createTable(table, false);
+    for (String key : keys) {
+      api.put(table, key, "old");
+      assertThat(api.get(table, key).isHit()).isTrue();
+    }
+  }
+
+  private static String admin(String... words) {
+    return adminAt(flywheel.adminEndpoint().getPort(), words);
+  }
+
+  private static String adminAt(int port, String... words) {
+    AdminCommand command = new AdminCommand();
+    StringWriter out = new StringWriter();
+    new CommandLine(command)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(new PrintWriter(out))
+        .parseArgs(
+            Stream.concat(Stream.of("--admin-port=" + port), Stream.of(words))
+                .toArray(String[]::new));
+    command.run();
+    return out.toString();
+  }
+}
