@@ -1,0 +1,224 @@
+# Run with: promtool test rules alerts-test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: a target that is down, but not one that restarts
+    interval: 1m
+    input_series:
+      - series: up{job="flywheel", instance="a"}
+        values: 0x90
+      - series: up{job="flywheel", instance="b"}
+        values: 1 1 1 1 0 1x80
+    alert_rule_test:
+      - alertname: FlywheelDown
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: flywheel, instance: a}
+            exp_annotations:
+              summary: a does not answer scrapes
+              runbook: docs/runbook.md#flywheeldown
+
+  - name: server errors, but not a few, nor the client's
+    interval: 1m
+    input_series:
+      - series: flywheel_requests_total{instance="a"}
+        values: 0+6000x90
+      - series: flywheel_requests_total{instance="b"}
+        values: 0+6000x90
+      - series: flywheel_errors_total{instance="a", kind="server"}
+        values: 0+120x90
+      - series: flywheel_errors_total{instance="b", kind="server"}
+        values: 0+6x90
+      - series: flywheel_errors_total{instance="b", kind="client"}
+        values: 0+3000x90
+    alert_rule_test:
+      - alertname: FlywheelServerErrors
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: Over 1% of requests to a fail with a server error
+              runbook: docs/runbook.md#flywheelservererrors
+
+  - name: throttles, but not a few
+    interval: 1m
+    input_series:
+      - series: flywheel_requests_total{instance="a"}
+        values: 0+6000x90
+      - series: flywheel_requests_total{instance="b"}
+        values: 0+6000x90
+      - series: flywheel_errors_total{instance="a", kind="throttle"}
+        values: 0+120x90
+      - series: flywheel_errors_total{instance="b", kind="throttle"}
+        values: 0+6x90
+      - series: flywheel_errors_total{instance="b", kind="client"}
+        values: 0+3000x90
+    alert_rule_test:
+      - alertname: FlywheelThrottled
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: Over 1% of requests to a are throttled
+              runbook: docs/runbook.md#flywheelthrottled
+
+  - name: slow calls for one item, but not slow scans
+    interval: 1m
+    input_series:
+      - series: flywheel_upstream_duration_seconds_bucket{instance="a", operation="GetItem", le="0.1"}
+        values: 0+90x90
+      - series: flywheel_upstream_duration_seconds_bucket{instance="a", operation="GetItem", le="1.0"}
+        values: 0+100x90
+      - series: flywheel_upstream_duration_seconds_bucket{instance="a", operation="GetItem", le="+Inf"}
+        values: 0+100x90
+      - series: flywheel_upstream_duration_seconds_bucket{instance="b", operation="Scan", le="0.1"}
+        values: 0+90x90
+      - series: flywheel_upstream_duration_seconds_bucket{instance="b", operation="Scan", le="1.0"}
+        values: 0+100x90
+      - series: flywheel_upstream_duration_seconds_bucket{instance="b", operation="Scan", le="+Inf"}
+        values: 0+100x90
+    alert_rule_test:
+      - alertname: FlywheelUpstreamSlow
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The upstream of a takes over 250 ms at p99
+              runbook: docs/runbook.md#flywheelupstreamslow
+
+  - name: a stale hit, but not in shadow mode
+    interval: 1m
+    input_series:
+      - series: flywheel_audit_stale_total{job="flywheel", table="users", mode="live"}
+        values: 0 0 0 1x90
+      - series: flywheel_audit_stale_total{job="flywheel", table="orders", mode="live"}
+        values: 0x90
+      - series: flywheel_audit_stale_total{job="flywheel", table="trial", mode="shadow"}
+        values: 0+1x90
+    alert_rule_test:
+      - alertname: FlywheelStaleReads
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: flywheel, table: users}
+            exp_annotations:
+              summary: The audit found stale hits on users
+              runbook: docs/runbook.md#flywheelstalereads
+
+  - name: a lagging stream, but not in shadow mode
+    interval: 1m
+    input_series:
+      - series: flywheel_stream_lag_seconds{instance="a", table="users"}
+        values: 0+60x90
+      - series: flywheel_stream_lag_seconds{instance="a", table="orders"}
+        values: 1x90
+      - series: flywheel_stream_lag_seconds{instance="b", table="users"}
+        values: 0+60x90
+      - series: flywheel_cache_enabled{instance="a", mode="live"}
+        values: 1x90
+      - series: flywheel_cache_enabled{instance="b", mode="shadow"}
+        values: 1x90
+    alert_rule_test:
+      - alertname: FlywheelStreamLagging
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, table: users}
+            exp_annotations:
+              summary: The stream of users is over 30 s behind on a
+              runbook: docs/runbook.md#flywheelstreamlagging
+
+  - name: a costly table, but not a trifle, nor in shadow mode
+    interval: 1m
+    input_series:
+      - series: flywheel_cache_read_units_served_total{job="flywheel", table="events", mode="live"}
+        values: 0+600x90
+      - series: flywheel_cache_read_units_spent_total{job="flywheel", table="events", mode="live"}
+        values: 0+1100x90
+      - series: flywheel_cache_read_units_served_total{job="flywheel", table="users", mode="live"}
+        values: 0+6000x90
+      - series: flywheel_cache_read_units_spent_total{job="flywheel", table="users", mode="live"}
+        values: 0+600x90
+      - series: flywheel_cache_read_units_served_total{job="flywheel", table="rare", mode="live"}
+        values: 0+6x90
+      - series: flywheel_cache_read_units_spent_total{job="flywheel", table="rare", mode="live"}
+        values: 0+12x90
+      - series: flywheel_cache_read_units_served_total{job="flywheel", table="trial", mode="shadow"}
+        values: 0+600x90
+      - series: flywheel_cache_read_units_spent_total{job="flywheel", table="trial", mode="shadow"}
+        values: 0+1100x90
+    alert_rule_test:
+      - alertname: FlywheelTableCostsMoreThanItSaves
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: flywheel, table: events}
+            exp_annotations:
+              summary: Caching events costs more read units than it saves
+              runbook: docs/runbook.md#flywheeltablecostsmorethanitsaves
+
+  - name: evictions with a low hit rate, but neither alone, nor in shadow mode
+    interval: 1m
+    input_series:
+      - series: flywheel_cache_hits_total{instance="a", mode="live"}
+        values: 0+9000x90
+      - series: flywheel_cache_misses_total{instance="a", mode="live"}
+        values: 0+6000x90
+      - series: flywheel_cache_removals_total{instance="a", cause="size"}
+        values: 0+5000x90
+      - series: flywheel_cache_hits_total{instance="b", mode="live"}
+        values: 0+90000x90
+      - series: flywheel_cache_misses_total{instance="b", mode="live"}
+        values: 0+6000x90
+      - series: flywheel_cache_removals_total{instance="b", cause="size"}
+        values: 0+5000x90
+      - series: flywheel_cache_hits_total{instance="c", mode="live"}
+        values: 0+9000x90
+      - series: flywheel_cache_misses_total{instance="c", mode="live"}
+        values: 0+6000x90
+      - series: flywheel_cache_removals_total{instance="c", cause="size"}
+        values: 0+0x90
+      - series: flywheel_cache_hits_total{instance="d", mode="shadow"}
+        values: 0+9000x90
+      - series: flywheel_cache_misses_total{instance="d", mode="shadow"}
+        values: 0+6000x90
+      - series: flywheel_cache_removals_total{instance="d", cause="size"}
+        values: 0+5000x90
+    alert_rule_test:
+      - alertname: FlywheelCacheTooSmall
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a}
+            exp_annotations:
+              summary: The cache of a evicts for most misses, and hits under 80%
+              runbook: docs/runbook.md#flywheelcachetoosmall
+
+  - name: a bypass that stays, but not a short one
+    interval: 1m
+    input_series:
+      - series: flywheel_cache_enabled{instance="a", mode="live"}
+        values: 0x90
+      - series: flywheel_cache_enabled{instance="b", mode="live"}
+        values: 1x50 0x40
+    alert_rule_test:
+      - alertname: FlywheelLeftBypassed
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a}
+            exp_annotations:
+              summary: Caching has been switched off on a for an hour
+              runbook: docs/runbook.md#flywheelleftbypassed
+
+  - name: a partition that stays hot, but not one that splits
+    interval: 1m
+    input_series:
+      - series: flywheel_store_partition_heat_ratio{instance="a", table="users", partition="0"}
+        values: 0.95x90
+      - series: flywheel_store_partition_heat_ratio{instance="a", table="orders", partition="0"}
+        values: 0.95 0.95 0.5x90
+    alert_rule_test:
+      - alertname: FlywheelHotPartition
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, table: users}
+            exp_annotations:
+              summary: A partition of users on a stays near its limit
+              runbook: docs/runbook.md#flywheelhotpartition
