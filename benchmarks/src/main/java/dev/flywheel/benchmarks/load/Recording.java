@@ -82,6 +82,10 @@ public final class Recording {
     return readUnits;
   }
 
+  double unitsPerRead() {
+    return readUnits / (double) nanos(Series.READS).getTotalCount();
+  }
+
   double perSecond() {
     return (double) answered() * 1e9 / (double) elapsedNanos;
   }

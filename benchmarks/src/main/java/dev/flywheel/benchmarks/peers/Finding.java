@@ -21,7 +21,10 @@ record Finding(String title, Quantity headline, List<Row> rows, List<Ratio> rati
     List<String> notes = new ArrayList<>();
     for (Row row : rows) {
       if (row.has(Quantity.SERVER_BUSY) && row.median(Quantity.SERVER_BUSY) < SATURATED_PERCENT) {
-        notes.add("The client was the limit for " + row.name() + ": compare CPU per request.");
+        notes.add(
+            "The client was the limit for "
+                + row.name()
+                + ", unless another program took its core: compare CPU per request.");
       }
       if (!row.warm()) {
         notes.add("A JVM was still compiling for " + row.name() + ": allow a longer --warm-up.");

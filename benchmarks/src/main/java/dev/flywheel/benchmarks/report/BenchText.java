@@ -72,11 +72,8 @@ public final class BenchText {
     table.row(
         "requests a second, unpaced", both(setup, route -> whole(route.path("unpacedPerSecond"))));
     table.row("read units", both(setup, route -> whole(route.path("readUnits"))));
-    double direct = setup.at("/direct/readUnits").asDouble();
-    if (direct > 0) {
-      table.row(
-          "read units saved, net",
-          List.of(percent(1 - setup.at("/proxy/readUnits").asDouble() / direct)));
+    if (setup.has("readUnitsSaved")) {
+      table.row("read units saved, net", List.of(percent(setup.path("readUnitsSaved").asDouble())));
     }
     table.row("hit rate", List.of(percent(setup.at("/proxy/hitRate").asDouble())));
     JsonNode hitRates = setup.at("/proxy/hitRates");

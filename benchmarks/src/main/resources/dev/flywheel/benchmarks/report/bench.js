@@ -18,7 +18,8 @@ const AXIS = { stroke: "#5d6878", grid: { stroke: "#edf0f4", width: 1 }, ticks: 
 const whole = (value) => Math.round(value).toLocaleString("en-US");
 const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 const short = (value) => Number(value.toPrecision(3)).toLocaleString("en-US");
-const time = (micros) => (micros < 1000 ? `${short(micros)} µs` : `${short(micros / 1000)} ms`);
+const time = (micros) =>
+  micros < 1e3 ? `${short(micros)} µs` : micros < 1e6 ? `${short(micros / 1e3)} ms` : `${short(micros / 1e6)} s`;
 const label = (series) => `${series.name}, ${series.route}`;
 
 // Strings among the children become text nodes, so no data is ever read as markup.
@@ -43,7 +44,7 @@ function latencies(setup) {
     .filter((series) => series.count);
 }
 
-function cards({ proxy, direct }) {
+function cards({ proxy, direct, readUnitsSaved }) {
   const { hits, misses } = proxy.latencyMicros;
   const { reads } = direct.latencyMicros;
   const figures = [
@@ -52,7 +53,7 @@ function cards({ proxy, direct }) {
     reads && [time(reads.p50), "direct read, p50"],
     hits && reads && [`${short(reads.p50 / hits.p50)} ×`, "direct read / hit, p50"],
     [percent(proxy.hitRate), "hit rate"],
-    direct.readUnits && [percent(1 - proxy.readUnits / direct.readUnits), "read units saved, net"],
+    readUnitsSaved !== undefined && [percent(readUnitsSaved), "read units saved, net"],
   ];
   return element("div", "cards", ...figures.filter(Boolean).map(([figure, caption]) =>
     element("div", "panel", element("div", "figure", figure), element("div", "muted", caption))));
@@ -66,7 +67,7 @@ function plot(xs, xAxis, lines) {
     width: 400,
     height: 280,
     scales: { x: { time: false }, y: { distr: 3 } },
-    legend: { markers: { dash: (_, i) => (lines[i - 1].dash ? "dashed" : "solid") } },
+    legend: { markers: { dash: (_, i) => (lines[i - 1].dash ? "dotted" : "solid") } },
     axes: [
       { ...AXIS, ...xAxis, size: 32 },
       { ...AXIS, size: 60, values: (_, ticks) => ticks.map((tick) => (tick && isDecade(tick) ? time(tick) : "")) },

@@ -1,6 +1,7 @@
 package dev.flywheel.benchmarks.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -66,6 +67,10 @@ class BenchTest {
     // Every read here is under 4 KB: half a unit directly, a whole one as a fill, none as a hit.
     assertThat(direct.get("readUnits").asDouble()).isEqualTo(0.5 * count(direct, "reads"));
     assertThat(proxy.get("readUnits").asDouble()).isBetween(0.5, (double) count(proxy, "misses"));
+    assertThat(report.at("/setups/0/readUnitsSaved").asDouble())
+        .isCloseTo(
+            1 - proxy.get("readUnits").asDouble() / direct.get("readUnits").asDouble(),
+            within(1e-9));
     assertThat(store.tables()).isEmpty();
     assertThat(BenchText.of(report)).contains("hits, proxy", "index Query");
     assertThat(BenchHtml.of(report))
