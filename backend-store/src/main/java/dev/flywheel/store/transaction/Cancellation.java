@@ -20,7 +20,8 @@ public final class Cancellation {
   /**
    * Applies a step to every action, even after one has failed, but to none after an invalid one.
    *
-   * @throws DynamoException a cancellation with every action's reason, or any other error as it is
+   * @throws DynamoException a cancellation with every action's reason, or an error that concerns
+   *     the whole request
    */
   public static <A, R> List<R> each(List<A> actions, Function<A, R> step) {
     Cancellation cancellation = new Cancellation();
@@ -33,7 +34,8 @@ public final class Cancellation {
         }
         cancellation.reasons.addObject().put("Code", "None");
       } catch (DynamoException e) {
-        if (e.type() == ErrorType.RESOURCE_NOT_FOUND) {
+        if (e.type() == ErrorType.RESOURCE_NOT_FOUND
+            || e.type() == ErrorType.REQUEST_ENTITY_TOO_LARGE) {
           throw e;
         }
         cancellation.reasons.add(reasonFor(e));

@@ -35,14 +35,14 @@ class CrashTest extends StoreTestBase {
   void nothingAcknowledgedIsLostAndNothingIsTorn() throws Exception {
     Random random = new Random(1);
     Map<String, Long> promised = new HashMap<>();
-    int mostPartitions = 0;
+
     for (int round = 0; round < ROUNDS; round++) {
       if (round % ROUNDS_PER_TABLE == 0) {
         promised.clear();
         createTables();
       }
       db.close();
-      for (String line : runAndKill(round, 200 + random.nextInt(500))) {
+      for (String line : runAndKill(round, 50 + random.nextInt(500))) {
         assertThat(line).matches("holds \\S+ \\d+");
         List<String> words = List.of(line.split(" ", -1));
         promised.merge(words.get(1), Long.parseLong(words.get(2)), Math::max);
@@ -57,9 +57,8 @@ class CrashTest extends StoreTestBase {
       assertBalancesFollowReceipts(items.values());
       assertIndexesAgree(items);
       assertStreamAgrees(items);
-      mostPartitions = Math.max(mostPartitions, db.store().partitions().size());
+      assertThat(db.store().partitions()).hasSizeGreaterThan(2);
     }
-    assertThat(mostPartitions).isGreaterThan(2);
   }
 
   private void createTables() {
@@ -77,15 +76,16 @@ class CrashTest extends StoreTestBase {
             + "]");
   }
 
-  /** Returns what the workload printed until it was killed, this long after its first line. */
+  /** Returns what the workload printed until it was killed, this long after it was ready. */
   private List<String> runAndKill(int round, int millis) throws Exception {
     Process child = ChildJvm.start(List.of(), CrashWorkload.class, folder, round);
     try (BufferedReader output = child.inputReader(UTF_8)) {
-      String first = String.valueOf(output.readLine());
+      List<String> early =
+          output.lines().takeWhile(line -> !line.equals(CrashWorkload.READY)).toList();
       // Through the handle, which leaves the pipe open for what has not been read yet.
       CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS)
           .execute(child.toHandle()::destroyForcibly);
-      return Stream.concat(Stream.of(first), output.lines()).toList();
+      return Stream.concat(early.stream(), output.lines()).toList();
     } finally {
       child.destroyForcibly().waitFor();
     }

@@ -23,6 +23,7 @@ import java.util.function.BiConsumer;
  * N} once an item's number is known to be at least N, from a write's reply or from a read.
  */
 public final class CrashWorkload {
+  static final String READY = "ready";
   static final int ACCOUNTS = 10;
   private static final int KEYS = 100;
   private static final int WRITERS = 3;
@@ -51,6 +52,12 @@ public final class CrashWorkload {
     }
     workload.repeat((random, n) -> workload.read("k0-" + random.nextInt(KEYS)));
     workload.repeat((random, n) -> workload.rebuildIndex());
+    // However slow the machine, no round ends before a split, which the transfer makes durable.
+    while (db.store().partitions().size() <= 2) {
+      LockSupport.parkNanos(5_000_000);
+    }
+    workload.transfer("receipt-first-" + workload.firstNumber, new Random());
+    say(READY);
   }
 
   private void repeat(BiConsumer<Random, Long> step) {
