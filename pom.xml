@@ -180,6 +180,16 @@
   </build>
 
   <profiles>
+    <!-- The oldest formatter that Spotless accepts there, so that both JDKs agree on the layout. -->
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does. -->
     <profile>
       <id>lint</id>
