@@ -3,6 +3,7 @@ package dev.flywheel.app.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import java.io.IOException;
@@ -67,13 +68,20 @@ class ArchiveIT {
         .contains(home.getFileName().toString().replaceFirst("-", " "));
   }
 
+  @Test
+  void benches() {
+    try (Flywheel store = Flywheel.start("store");
+        Flywheel proxy = Flywheel.start("--upstream=" + store.endpoint())) {
+      String words =
+          "bench --client=sdk --duration=1s --warm-up=1s --items=50 --rate=100 --proxy=%s --direct=%s"
+              .formatted(proxy.endpoint(), store.endpoint());
+      Programs.run(flywheel(Map.of(), words.split(" ")));
+    }
+    assertThat(folder.resolve("flywheel-bench.html")).content().contains("uPlot");
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "bench --client=sdk --duration=1s --warm-up=1s --items=50 --rate=100 --connections=2",
-        "check --operations=500",
-        "demo --duration=200ms --rate=100"
-      })
+  @ValueSource(strings = {"check --operations=500", "demo --duration=200ms --rate=100"})
   void measures(String words) {
     assertThat(Programs.run(flywheel(Map.of(), words.split(" ")))).doesNotContain("\tat ");
   }
@@ -97,6 +105,7 @@ class ArchiveIT {
       assertThat(server.info().arguments().orElseThrow())
           .contains(command.equals("serve") ? "-Xmx340m" : "-Xmx640m");
       assertThat(folder.resolve("my data " + command)).isNotEmptyDirectory();
+      Programs.run(flywheel(variables, "admin", "status"));
       server.destroy();
       assertThat(server.waitFor()).isZero();
     } finally {
