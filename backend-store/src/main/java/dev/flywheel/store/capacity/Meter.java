@@ -3,6 +3,7 @@ package dev.flywheel.store.capacity;
 import static java.util.Objects.requireNonNull;
 
 import dev.flywheel.protocol.capacity.ConsumedCapacity;
+import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.memory.HeapCost;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.value.Item;
@@ -11,6 +12,7 @@ import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.Throughput;
 import dev.flywheel.store.partition.Access;
+import dev.flywheel.store.partition.Allowance;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashSet;
@@ -33,6 +35,7 @@ public final class Meter {
   private final Set<String> tables = new HashSet<>();
 
   private boolean onlyRead;
+  private @Nullable Set<Allowance> admittedBy;
 
   public Meter(boolean enforce, InstantSource clock, MemoryBudget.Share room) {
     this.enforce = enforce;
@@ -43,6 +46,24 @@ public final class Meter {
   /** Takes the memory for an item that the request reads or builds, or throws. */
   public void hold(Item item) {
     room.take(HeapCost.of(item));
+  }
+
+  /** Like {@link #hold}, for a page: one that has rows ends early instead, and this is false. */
+  public boolean holdInPage(Item item, boolean pageHasRows) {
+    try {
+      hold(item);
+      return true;
+    } catch (DynamoException noRoom) {
+      if (pageHasRows) {
+        return false;
+      }
+      throw noRoom;
+    }
+  }
+
+  /** From now each allowance is asked once, or a large transaction would throttle itself. */
+  public void admitAsOne() {
+    admittedBy = new HashSet<>();
   }
 
   /** Finds a table, and notes that the request concerns it. */
@@ -89,8 +110,8 @@ public final class Meter {
       return;
     }
     IndexDefinition payer = payer(index);
-    boolean rangeAdmits = table.rangeAllowance(payer, slot).admits(access, clock);
-    if (!rangeAdmits || !table.allowance(payer).admits(access, clock)) {
+    boolean rangeAdmits = admits(table.rangeAllowance(payer, slot), access);
+    if (!rangeAdmits || !admits(table.allowance(payer), access)) {
       throw Throttling.error(access, table.definition(), payer, !rangeAdmits);
     }
   }
@@ -117,6 +138,14 @@ public final class Meter {
       table.allowance(payer).pay(access, units, throughput.limit(access), burst, clock);
       table.rangeAllowance(payer, slot).pay(access, units, access.partitionLimit(), 1, clock);
     }
+  }
+
+  private boolean admits(Allowance allowance, Access access) {
+    if (admittedBy == null) {
+      return allowance.admits(access, clock);
+    }
+    return admittedBy.contains(allowance)
+        || (allowance.admits(access, clock) && admittedBy.add(allowance));
   }
 
   /** A local index spends its table's capacity. */

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes every change to the catalog, one at a time. A change that throws leaves no trace. */
 public final class CatalogEditor {
-  private static final int MAX_TABLES = 10_000;
+  /** A table takes 36 KB of heap and an index 16 KB, so this keeps them within a third of it. */
+  private static final long MAX_TABLES_AND_INDEXES =
+      Math.min(10_000, Runtime.getRuntime().maxMemory() / (128 * 1024));
 
   private final Ledger ledger;
   private final InstantSource clock;
@@ -61,13 +63,7 @@ public final class CatalogEditor {
     if (catalog.tables().containsKey(name)) {
       throw new DynamoException(ErrorType.RESOURCE_IN_USE, "Table already exists: " + name);
     }
-    if (catalog.tables().size() >= MAX_TABLES) {
-      throw new DynamoException(
-          ErrorType.LIMIT_EXCEEDED,
-          "Subscriber limit exceeded: There is a limit of "
-              + MAX_TABLES
-              + " tables per subscriber");
-    }
+
     return commit(draft, null, false);
   }
 
@@ -125,6 +121,8 @@ public final class CatalogEditor {
   private Table commit(TableDraft draft, @Nullable Table last, boolean drop) {
     Catalog catalog = ledger.latestCatalog();
     TableDefinition definition = draft.build();
+    requireRoom(
+        catalog, definition.indexes().size() - (last == null ? -1 : draft.base().indexes().size()));
     StreamDefinition stream = draft.stream();
     Table table =
         new Table(definition, draft.streamEnabled() ? stream : null, last, ledger.latestRows());
@@ -148,6 +146,21 @@ public final class CatalogEditor {
     CatalogRows.put(batch, Keyspace.NEXT_ID, 0, draft.nextId());
     ledger.write(batch, new Catalog(tables, streams, draft.nextId()));
     return table;
+  }
+
+  private static void requireRoom(Catalog catalog, int added) {
+    if (added > 0
+        && added
+                + catalog.tables().values().stream()
+                    .mapToInt(table -> 1 + table.definition().indexes().size())
+                    .sum()
+            > MAX_TABLES_AND_INDEXES) {
+      throw new DynamoException(
+          ErrorType.LIMIT_EXCEEDED,
+          "Subscriber limit exceeded: There is a limit of "
+              + MAX_TABLES_AND_INDEXES
+              + " tables and indexes");
+    }
   }
 
   /** The ids of a table's indexes and expiry queue. */

@@ -1,6 +1,8 @@
 package dev.flywheel.store.disk;
 
+import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
@@ -12,9 +14,15 @@ public final class Batch {
   }
 
   private final List<Step> steps = new ArrayList<>();
+  private final IdentityHashMap<Item, byte[]> encoded = new IdentityHashMap<>(4);
 
   public void put(byte[] key, byte[] value) {
     steps.add(rows -> rows.put(key, value));
+  }
+
+  /** An item that goes into several rows, as with indexes that project all, is encoded once. */
+  public void put(byte[] key, Item item) {
+    put(key, encoded.computeIfAbsent(item, ItemCodec::encode));
   }
 
   public void delete(byte[] key) {

@@ -76,13 +76,19 @@ public final class Backfill {
   }
 
   private void fill(Table table, TableDefinition.TimeToLive ttl) {
-    if (advance(table, ttl.id(), (item, batch) -> ExpiryQueue.move(batch, table, null, item))) {
+    List<Long> seconds = new ArrayList<>();
+    if (advance(
+        table,
+        ttl.id(),
+        (item, batch) -> seconds.add(ExpiryQueue.move(batch, table, null, item)))) {
+      // Writers may have announced entries to a sweep of an earlier queue.
+      seconds.add(1L);
+
       TableDefinition.TimeToLive filled =
           new TableDefinition.TimeToLive(ttl.id(), ttl.attribute(), false);
       editor.alterIfCurrent(table, draft -> draft.timeToLive = filled);
     }
-    // The new entries may be for any second.
-    ExpiryQueue.announce(table, 1);
+    seconds.forEach(second -> ExpiryQueue.announce(table, second));
   }
 
   /** Passes some items of one partition, and says whether the table's last is behind. */

@@ -4,7 +4,6 @@ import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.disk.Batch;
-import dev.flywheel.store.disk.ItemCodec;
 import dev.flywheel.store.disk.Rows;
 import java.util.Arrays;
 import java.util.List;
@@ -59,7 +58,7 @@ public record IndexChange(
       batch.delete(removed.rowKey());
     }
     if (added != null) {
-      batch.put(added.rowKey(), ItemCodec.encode(added.attributes()));
+      batch.put(added.rowKey(), added.attributes());
     }
     table.tally(index).add(batch, slot, countChange(), growth());
   }

@@ -34,6 +34,7 @@ public final class Page {
   private long fetchedBytes;
   private double fetchedUnits;
   private @Nullable Item last;
+  private byte @Nullable [] lastRowKey;
   private byte @Nullable [] stoppedAt;
 
   /**
@@ -58,7 +59,10 @@ public final class Page {
     for (KeyRange range : ranges) {
       long bytesBefore = bytes;
       fetchedUnits = 0;
-      stoppedAt = rows.scan(range, forward, (key, value) -> add(ItemCodec.decode(value), meter));
+      if (rows.scan(range, forward, (key, value) -> add(key, ItemCodec.decode(value), meter))
+          != null) {
+        stoppedAt = lastRowKey;
+      }
       int slot = HashRange.slotOf(range.from());
       double units = CapacityUnits.read(bytes - bytesBefore, consistent);
       meter.charge(Access.READ, source.tableName(), source.table(), source.index(), slot, units);
@@ -99,15 +103,18 @@ public final class Page {
     return item;
   }
 
-  private boolean add(Item row, Meter meter) {
+  private boolean add(byte[] rowKey, Item row, Meter meter) {
+    if (filter.test(row)) {
+      Item item = fetch ? fetchItem(row) : row;
+      if (!meter.holdInPage(item, scanned > 0)) {
+        return false;
+      }
+      items.add(item);
+    }
     scanned++;
     bytes += row.size();
     last = row;
-    if (filter.test(row)) {
-      Item item = fetch ? fetchItem(row) : row;
-      meter.hold(item);
-      items.add(item);
-    }
+    lastRowKey = rowKey;
     return scanned < limit && bytes + fetchedBytes < MAX_BYTES;
   }
 }

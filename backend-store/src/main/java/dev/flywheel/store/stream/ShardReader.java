@@ -108,8 +108,10 @@ public final class ShardReader {
               if (bytes[0] > MAX_BYTES && !records.isEmpty()) {
                 return false;
               }
-              meter.hold(record.oldImage());
-              meter.hold(record.newImage());
+              if (!meter.holdInPage(record.oldImage(), !records.isEmpty())
+                  || !meter.holdInPage(record.newImage(), !records.isEmpty())) {
+                return false;
+              }
               records.add(
                   record.toJson(
                       stream, ShardNames.sequenceNumber(shard, StreamDefinition.positionIn(key))));

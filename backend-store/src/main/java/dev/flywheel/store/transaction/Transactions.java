@@ -93,6 +93,7 @@ public final class Transactions {
   /** Commits all the actions or none. A replay, known by its token and source, changes nothing. */
   public List<Change> write(
       List<Action> actions, @Nullable String token, JsonNode source, Meter meter) {
+    meter.admitAsOne();
     try (RequestTokens.Claim claim = token == null ? null : tokens.claim(token, source)) {
       boolean replay = claim != null && claim.isReplay();
       List<Change> changes =
@@ -118,6 +119,7 @@ public final class Transactions {
   /** Reads one item for each action. */
   public static <A> List<Optional<Item>> read(
       List<A> actions, Function<A, ItemReader> find, View view, Meter meter) {
+    meter.admitAsOne();
     List<ItemReader> readers = Cancellation.each(actions, find);
     if (ItemReader.anyShareAnItem(readers)) {
       throw sharedItem();

@@ -13,7 +13,6 @@ import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.disk.Batch;
-import dev.flywheel.store.disk.ItemCodec;
 import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.index.ExpiryQueue;
 import dev.flywheel.store.index.IndexChange;
@@ -196,7 +195,7 @@ public final class Commit {
     if (after == null) {
       batch.delete(target.rowKey());
     } else {
-      batch.put(target.rowKey(), ItemCodec.encode(after));
+      batch.put(target.rowKey(), after);
     }
     int count = (after == null ? 0 : 1) - (before == null ? 0 : 1);
     table

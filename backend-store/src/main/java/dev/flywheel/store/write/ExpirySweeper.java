@@ -11,11 +11,16 @@ import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.TableDefinition;
 import dev.flywheel.store.disk.ItemCodec;
+import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.index.ExpiryQueue;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Deletes expired items. It reads only the due part of a table's expiry queue. */
 public final class ExpirySweeper {
@@ -30,6 +35,9 @@ public final class ExpirySweeper {
   private final InstantSource clock;
   private final ChangeListener listener;
 
+  /** What is left of each queue's pass, so that no step walks the tombstones of earlier ones. */
+  private final Map<Integer, KeyRange> passes = new HashMap<>();
+
   public ExpirySweeper(
       Ledger ledger, ItemWriter writer, InstantSource clock, ChangeListener listener) {
     this.ledger = ledger;
@@ -41,22 +49,27 @@ public final class ExpirySweeper {
   /** Takes one short step for each table that has items due, and says whether any had. */
   public boolean step() {
     long now = clock.instant().getEpochSecond();
-    boolean busy = false;
+    Set<Integer> due = new HashSet<>();
     for (Table table : ledger.latestCatalog().tables().values()) {
       TableDefinition.TimeToLive ttl = table.definition().timeToLive();
-      if (ttl != null && table.earliestExpiry().get() < now) {
-        busy = true;
+      if (ttl != null && (passes.containsKey(ttl.id()) || table.earliestExpiry().get() < now)) {
+        due.add(ttl.id());
         sweep(table, ttl, now);
       }
     }
-    return busy;
+    passes.keySet().retainAll(due);
+    return !due.isEmpty();
   }
 
   private void sweep(Table table, TableDefinition.TimeToLive ttl, long now) {
-    // The mark is taken before the queue is read, and writers lower it after their entries can be
-    // read, so none is missed. Starting there also skips the tombstones of earlier sweeps.
-    long from = Math.max(table.earliestExpiry().getAndSet(Long.MAX_VALUE), oldest(now));
-    long resumeAt = from;
+    // A pass takes the mark before it reads the queue, and writers lower the mark after their
+    // entries can be read, so one that lands behind this pass is found by the next.
+    KeyRange rest =
+        passes.computeIfAbsent(
+            ttl.id(),
+            id ->
+                ExpiryQueue.from(
+                    ttl, Math.max(table.earliestExpiry().getAndSet(Long.MAX_VALUE), oldest(now))));
     List<ItemChange> deleted = new ArrayList<>();
     try {
       int[] visitedAndBytes = {0, 0};
@@ -64,7 +77,7 @@ public final class ExpirySweeper {
           ledger
               .latestRows()
               .scan(
-                  ExpiryQueue.from(ttl, from),
+                  rest,
                   true,
                   (key, value) -> {
                     if (ExpiryQueue.secondIn(key) >= now) {
@@ -73,9 +86,13 @@ public final class ExpirySweeper {
                     visitedAndBytes[1] += delete(table, ItemCodec.decode(value), now, deleted);
                     return ++visitedAndBytes[0] < STEP_ITEMS && visitedAndBytes[1] < STEP_BYTES;
                   });
-      resumeAt = stop == null ? 0 : ExpiryQueue.secondIn(stop);
+      if (stop != null && ExpiryQueue.secondIn(stop) < now) {
+        passes.put(ttl.id(), rest.after(stop, true));
+      } else {
+        passes.remove(ttl.id());
+        ExpiryQueue.announce(table, stop == null ? 0 : ExpiryQueue.secondIn(stop));
+      }
     } finally {
-      ExpiryQueue.announce(table, resumeAt);
       if (!deleted.isEmpty()) {
         ledger.synced().join();
         deleted.forEach(listener::itemChanged);

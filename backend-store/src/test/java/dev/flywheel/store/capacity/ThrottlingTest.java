@@ -4,6 +4,7 @@ import static dev.flywheel.protocol.Operation.BATCH_GET_ITEM;
 import static dev.flywheel.protocol.Operation.BATCH_WRITE_ITEM;
 import static dev.flywheel.protocol.Operation.GET_ITEM;
 import static dev.flywheel.protocol.Operation.PUT_ITEM;
+import static dev.flywheel.protocol.Operation.TRANSACT_GET_ITEMS;
 import static dev.flywheel.protocol.Operation.TRANSACT_WRITE_ITEMS;
 import static dev.flywheel.protocol.Operation.UPDATE_ITEM;
 import static dev.flywheel.protocol.Operation.UPDATE_TABLE;
@@ -132,6 +133,29 @@ class ThrottlingTest extends StoreTestBase {
                 TRANSACT_WRITE_ITEMS,
                 "{TransactItems:[{Put:{TableName:'items', Item:" + keys.get(0) + "}}]}"))
         .endsWith("[ProvisionedThroughputExceeded]");
+  }
+
+  @Test
+  void aTransactionDoesNotThrottleItself() {
+    provision(1, 1, "");
+    List<String> puts =
+        IntStream.range(0, 3)
+            .mapToObj(s -> "{Put:{TableName:'items', Item:" + item("a", s, "") + "}}")
+            .toList();
+    assertThat(committed(TRANSACT_WRITE_ITEMS, puts)).isEqualTo(1);
+    assertThat(
+            committed(
+                TRANSACT_GET_ITEMS,
+                puts.stream()
+                    .map(put -> put.replace("Put", "Get").replace("Item:", "Key:"))
+                    .toList()))
+        .isEqualTo(1);
+  }
+
+  private long committed(Operation transaction, List<String> actions) {
+    return IntStream.range(0, 3)
+        .filter(i -> db.call(transaction, "{TransactItems:" + actions + "}").isOk())
+        .count();
   }
 
   @Test
