@@ -119,8 +119,16 @@ class WriteTest {
 
   @Test
   void aFailedConditionKillsTheItemThatWasThoughtOtherwise() {
-    rig.start(put("a", "y")).fail(ErrorType.CONDITIONAL_CHECK_FAILED);
-    assertThat(killed()).containsExactly("item a", "query a");
+    CompletableFuture<Reply> reply =
+        rig.send(update("a", "note", ",'ConditionExpression':'attribute_exists(note)'"));
+    Call call = rig.next();
+    String error = "{'__type':'x#ConditionalCheckFailedException'%s}";
+    call.reply().complete(Reply.of(400, Rig.bytes(error.formatted(",'Item':" + item("a", "x")))));
+
+    assertThat(call.json().path("ReturnValuesOnConditionCheckFailure").asText())
+        .isEqualTo("ALL_OLD");
+    assertThat(reply.join().json()).isEqualTo(json(error.formatted("")));
+    assertThat(killed()).containsExactly("index x", "item a", "query a");
   }
 
   @Test
@@ -130,6 +138,8 @@ class WriteTest {
         .reply()
         .complete(Reply.error(ErrorType.SERVICE_UNAVAILABLE, "").unsent());
     rig.start(request(Operation.PUT_ITEM, "{'TableName':'orders'}")).fail(ErrorType.VALIDATION);
+    rig.start(request(Operation.BATCH_WRITE_ITEM, "{'RequestItems':{}}"))
+        .fail(ErrorType.VALIDATION);
     assertThat(killed()).isEmpty();
   }
 
@@ -162,6 +172,9 @@ class WriteTest {
   @Test
   void partiqlKillsByKeyAndItsReadsKillNothing() {
     rig.through(statement("SELECT anything that we cannot parse"), "{}");
+    rig.through(statement("/* traced */ SELECT * FROM orders WHERE pk = ?"), "{}");
+    rig.through(
+        request(Operation.EXECUTE_STATEMENT, "{'Statement':'SELECT * FROM orders','New':1}"), "{}");
     assertThat(killed()).isEmpty();
 
     rig.through(statement("DELETE FROM orders WHERE pk = ? AND sk = 1"), "{}");

@@ -10,6 +10,8 @@ import dev.flywheel.cache.table.Tables;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -33,7 +35,7 @@ public final class Audit {
   private volatile double creditUnits;
 
   // Owned by the maintenance thread.
-  private double savedBefore;
+  private Map<TableStats, Double> savedBefore = Map.of();
 
   public Audit(
       Backend backend,
@@ -55,8 +57,13 @@ public final class Audit {
 
   /** Adds to the budget what has been saved, and asks for the next hit if one is due and paid. */
   public void arm() {
-    double saved = tables.stats().values().stream().mapToDouble(TableStats::readUnitsSaved).sum();
-    double earned = (saved - savedBefore) * settings.budget();
+    Map<TableStats, Double> saved = new HashMap<>();
+    double earned = 0;
+    for (TableStats table : tables.stats().values()) {
+      double units = table.readUnitsSaved();
+      saved.put(table, units);
+      earned += (units - savedBefore.getOrDefault(table, 0.0)) * settings.budget();
+    }
     savedBefore = saved;
     double credit = creditUnits + earned - spentHalfUnits.getAndSet(0) / 2.0;
     creditUnits = Math.min(MAX_CREDIT_UNITS, credit);

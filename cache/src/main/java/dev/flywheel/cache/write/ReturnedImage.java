@@ -2,11 +2,16 @@ package dev.flywheel.cache.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.cache.entry.Bodies;
 import dev.flywheel.cache.table.CachedTable;
 import dev.flywheel.cache.write.Invalidator.Images;
 import dev.flywheel.protocol.ItemChange.Image;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.DocumentPath;
+import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.PutItemRequest;
 import dev.flywheel.protocol.request.ReturnValues;
@@ -18,14 +23,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * Uses {@code ReturnValues}, which costs no capacity, to learn what a write did: the old item of a
  * put or delete for its index keys, and the new item of an update.
+ *
+ * @param values what to ask for, such that the client's own wish can be met from it
+ * @param addsOnFailure whether to ask for the item that fails the condition, as the client has not
  */
-final class ReturnedImage {
-  private ReturnedImage() {}
-
-  /** What to ask for, such that the client's own wish can be met from it. */
-  static ReturnValues wanted(ItemWrite write, CachedTable table) {
-    ReturnValues asked = write.returnValues();
+record ReturnedImage(ItemWrite write, ReturnValues values, boolean addsOnFailure) {
+  static ReturnedImage wanted(ItemWrite write, CachedTable table) {
     boolean indexed = !table.globalIndexes().isEmpty();
+    boolean mayFail = !write.condition().equals(Condition.always());
+    return new ReturnedImage(
+        write,
+        values(write, table, indexed),
+        indexed && mayFail && !write.options().oldItemOnFailure());
+  }
+
+  boolean addsAnything() {
+    return addsOnFailure || values != write.returnValues();
+  }
+
+  Request addTo(Request request) {
+    ObjectNode json = Json.object().setAll(request.json());
+    json.put("ReturnValues", values.name());
+    if (addsOnFailure) {
+      json.put("ReturnValuesOnConditionCheckFailure", "ALL_OLD");
+    }
+    return Request.of(request.operation(), json).onBehalfOf(request);
+  }
+
+  private static ReturnValues values(ItemWrite write, CachedTable table, boolean indexed) {
+    ReturnValues asked = write.returnValues();
     if (!(write instanceof UpdateItemRequest update)) {
       return indexed ? ReturnValues.ALL_OLD : asked;
     }
@@ -53,8 +79,27 @@ final class ReturnedImage {
     return new Images(before, after, null);
   }
 
+  /**
+   * The index keys under which a client whose write was rejected may have read the item. Nothing
+   * was written, so these are only hints, and where there is none the index is left alone.
+   */
+  static Images ofConflict(ItemWrite write, Reply reply) {
+    JsonNode found = reply.json().path("Item");
+    return new Images(
+        Image.of(found.isEmpty() ? null : ValueJson.readItem(found)),
+        Image.of(write instanceof PutItemRequest put ? put.item() : null),
+        null);
+  }
+
   /** The reply with only what the client asked for. */
-  static Reply narrow(ItemWrite write, Reply reply) {
+  Reply narrow(Reply reply) {
+    if (addsOnFailure && reply.is(ErrorType.CONDITIONAL_CHECK_FAILED)) {
+      byte[] error = Bodies.cut(reply.body(), "Item").rest();
+      return Reply.of(reply.status(), error).labelled(reply.outcome(), reply.table());
+    }
+    if (!reply.isOk() || values == write.returnValues()) {
+      return reply;
+    }
     ObjectNode json = reply.json();
     JsonNode whole = json.remove("Attributes");
     if (whole != null

@@ -2,7 +2,9 @@ package dev.flywheel.cache.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.cache.forward.KnownParameters;
+import dev.flywheel.protocol.Operation.Effect;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.partiql.Statement;
 import dev.flywheel.protocol.request.BatchWriteItemRequest;
 import dev.flywheel.protocol.request.DeleteItemRequest;
 import dev.flywheel.protocol.request.ItemWrite;
@@ -26,6 +28,11 @@ record Target(String tableName, Function<KeySchema, ItemWrite> write) {
 
   /** Throws {@code DynamoException} if the request is not fully understood. */
   static List<Target> allOf(Request request) {
+    boolean partiql = request.operation().effect() == Effect.RUNS_STATEMENTS;
+    List<Statement> statements = partiql ? statementsOf(request) : List.of();
+    if (partiql && statements.stream().noneMatch(Statement::writes)) {
+      return List.of();
+    }
     JsonNode json = KnownParameters.of(request);
     return switch (request.operation()) {
       case PUT_ITEM -> of(List.of(PutItemRequest.parse(json)));
@@ -33,13 +40,20 @@ record Target(String tableName, Function<KeySchema, ItemWrite> write) {
       case DELETE_ITEM -> of(List.of(DeleteItemRequest.parse(json)));
       case BATCH_WRITE_ITEM -> of(BatchWriteItemRequest.parse(json).writes());
       case TRANSACT_WRITE_ITEMS -> of(TransactWriteItemsRequest.parse(json).writes());
-      default ->
-          StatementsRequest.parse(request.operation(), json).statements().stream()
-              .filter(source -> !SELECT.matcher(source.text()).lookingAt())
-              .map(StatementsRequest.Source::parse)
-              .map(parsed -> new Target(parsed.tableName(), key -> parsed.toWrite(key, false)))
-              .toList();
+      default -> statements.stream().map(Target::of).toList();
     };
+  }
+
+  /** The statements of a PartiQL request but its plain SELECTs. */
+  private static List<Statement> statementsOf(Request request) {
+    return StatementsRequest.parse(request.operation(), request.json()).statements().stream()
+        .filter(source -> !SELECT.matcher(source.text()).lookingAt())
+        .map(StatementsRequest.Source::parse)
+        .toList();
+  }
+
+  private static Target of(Statement statement) {
+    return new Target(statement.tableName(), key -> statement.toWrite(key, false));
   }
 
   private static List<Target> of(List<? extends ItemWrite> writes) {

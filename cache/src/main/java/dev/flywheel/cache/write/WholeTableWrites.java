@@ -9,6 +9,7 @@ import dev.flywheel.protocol.Operation.Effect;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.table.TableNames;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -86,6 +87,9 @@ public final class WholeTableWrites {
   }
 
   private static Outcome outcome(Operation operation, Reply reply) {
+    if (reply.is(ErrorType.VALIDATION) || reply.is(ErrorType.SERIALIZATION)) {
+      return Outcome.REFUSED; // Even a batch: the backend agrees with us that it is malformed.
+    }
     try {
       return Outcome.of(operation, reply);
     } catch (DynamoException unreadableReply) {

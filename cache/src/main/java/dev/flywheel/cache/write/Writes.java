@@ -1,6 +1,5 @@
 package dev.flywheel.cache.write;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flywheel.cache.forward.Bypass;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.cache.table.CachedTable;
@@ -84,27 +83,20 @@ public final class Writes {
           .thenApply(reply -> settle(footprint, ReturnValues.NONE, reply));
     }
     Keyed only = footprint.items().get(0);
-    ReturnValues asked = only.write().returnValues();
-    ReturnValues wanted =
-        writeThrough.isShadow() || only.table().deniesImages()
-            ? asked
-            : ReturnedImage.wanted(only.write(), only.table());
-    if (wanted == asked) {
+    ReturnedImage image = ReturnedImage.wanted(only.write(), only.table());
+    if (writeThrough.isShadow() || only.table().deniesImages() || !image.addsAnything()) {
       return bypass
           .forward(request, BypassReason.WRITE)
-          .thenApply(reply -> settle(footprint, asked, reply));
+          .thenApply(reply -> settle(footprint, only.write().returnValues(), reply));
     }
     return bypass
-        .forward(request.with("ReturnValues", TextNode.valueOf(wanted.name())), BypassReason.WRITE)
+        .forward(image.addTo(request), BypassReason.WRITE)
         .thenCompose(
-            reply -> {
-              if (reply.is(ErrorType.ACCESS_DENIED)) {
-                return sendAsItCame(request, footprint, only);
-              }
-              settle(footprint, wanted, reply);
-              return CompletableFuture.completedFuture(
-                  reply.isOk() ? ReturnedImage.narrow(only.write(), reply) : reply);
-            });
+            reply ->
+                reply.is(ErrorType.ACCESS_DENIED)
+                    ? sendAsItCame(request, footprint, only)
+                    : CompletableFuture.completedFuture(
+                        image.narrow(settle(footprint, image.values(), reply))));
   }
 
   /** An IAM policy can forbid the {@code ReturnValues} that we added. Nothing was written. */
@@ -185,8 +177,9 @@ public final class Writes {
       invalidator.item(item.table(), item.key(), outcome.doubt());
     }
     invalidator.pages(item.table(), item.key(), outcome.doubt());
-    if (outcome != Outcome.CONFLICT) {
-      invalidator.indexes(item.table(), item.key(), images, outcome.doubt());
+    if (outcome == Outcome.CONFLICT) {
+      images = ReturnedImage.ofConflict(item.write(), reply);
     }
+    invalidator.indexes(item.table(), item.key(), images, outcome.doubt());
   }
 }
