@@ -90,6 +90,7 @@ class RightsTest {
           DeleteTable | {'TableName':'mine'}
           PutResourcePolicy | {'TableName':'mine'}
           BatchExecuteStatement | {'Statements':[{'Statement':'SELECT * FROM mine'},{'Statement':'DELETE FROM theirs WHERE pk = 1'}]}
+          ExecuteStatement | {'Statement':'--\\rDELETE FROM theirs WHERE pk = 1 /*\\nSELECT * FROM mine --*/'}
           SomethingNew | {'TableName':'mine'}
           ExecuteStatement | {'Statement':'SELECT * FROM mine; DELETE FROM theirs'}
           """)

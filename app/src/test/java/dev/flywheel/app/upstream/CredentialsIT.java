@@ -108,9 +108,18 @@ class CredentialsIT {
     try (Launched proxy =
         launch(
             Map.of(
-                "AWS_WEB_IDENTITY_TOKEN_FILE", token.toString(),
-                "AWS_ROLE_ARN", "arn:aws:iam::123456789012:role/flywheel",
-                "AWS_ENDPOINT_URL_STS", issuer.uri.toString()))) {
+                "AWS_WEB_IDENTITY_TOKEN_FILE",
+                token.toString(),
+                "AWS_REGION",
+                "",
+                "AWS_EC2_METADATA_DISABLED",
+                "false",
+                "AWS_EC2_METADATA_SERVICE_ENDPOINT",
+                issuer.uri.toString(),
+                "AWS_ROLE_ARN",
+                "arn:aws:iam::123456789012:role/flywheel",
+                "AWS_ENDPOINT_URL_STS",
+                issuer.uri.toString()))) {
       assertRotates(proxy, "web id");
       assertThat(asked).allMatch(call -> call.contains("WebIdentityToken=service-account"));
     }

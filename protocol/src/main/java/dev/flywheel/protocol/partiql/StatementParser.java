@@ -19,10 +19,11 @@ import java.util.regex.Pattern;
  * The grammar of statements. {@link ClauseParser} has conditions, and {@link TermParser} values.
  */
 final class StatementParser {
-  // An unclosed comment or quotation runs to the end, so that none is scanned twice.
+  // An unclosed comment or quotation runs to the end, so that none is scanned twice. Parsers
+  // differ on whether a lone CR ends a comment, so a line with one is no comment, and is refused.
   private static final Pattern SYNTAX =
       Pattern.compile(
-          "\\s++|--[^\\n]*+|/\\*.*?(?:\\*/|\\z)"
+          "\\s++|--[^\\r\\n]*+(?!\\r[^\\n])|/\\*.*?(?:\\*/|\\z)"
               + "|((?:'[^']*+'?+)++|(?:\"[^\"]*+\"?+)++|[A-Za-z_$][\\w$]*+"
               + "|(?:[0-9]++(?:\\.[0-9]*+)?+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+"
               + "|<[<>=]|>[>=]|!=|.)",

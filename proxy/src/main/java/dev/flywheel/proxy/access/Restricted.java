@@ -18,8 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * A backend as a read-only or table-limited key may use it. What is not known to be fine is not.
  */
 final class Restricted implements Backend {
-  private static final CompletableFuture<Boolean> YES = CompletableFuture.completedFuture(true);
-  private static final CompletableFuture<Boolean> NO = CompletableFuture.completedFuture(false);
+  private static final String LIMITED = "it is limited to the data of certain tables";
 
   private final Backend backend;
   private final AccessKey key;
@@ -53,34 +52,28 @@ final class Restricted implements Backend {
               .thenApply(reply -> seals.seal(reply, "NextShardIterator"));
     }
     Set<String> needed = Needs.tables(request);
-    CompletableFuture<Boolean> permitted = needed == null ? NO : YES;
-    for (String table : needed == null ? Set.<String>of() : needed) {
-      permitted = permitted.thenCompose(soFar -> soFar ? permits(allowed, table) : NO);
+    if (needed == null) {
+      return denied(request, LIMITED);
     }
-    return permitted.thenCompose(
-        yes -> {
-          if (!yes) {
-            return denied(request, "it is limited to the data of certain tables");
-          }
-          return request.operation() == Operation.GET_SHARD_ITERATOR
-              ? backend.handle(request).thenApply(reply -> seals.seal(reply, "ShardIterator"))
-              : backend.handle(request);
-        });
+    for (String table : needed) {
+      String name = TableNames.nameIn(table);
+      if (allowed.contains(table)) {
+        continue;
+      }
+      // An ARN stands for an allowed name only if it is that table's own, not another account's.
+      if (allowed.contains(name) && !ownArns.containsKey(name)) {
+        return learnArn(name).thenCompose(reply -> afterLearning(request, reply));
+      }
+      if (!table.equals(ownArns.get(name))) {
+        return denied(request, LIMITED);
+      }
+    }
+    return request.operation() == Operation.GET_SHARD_ITERATOR
+        ? backend.handle(request).thenApply(reply -> seals.seal(reply, "ShardIterator"))
+        : backend.handle(request);
   }
 
-  /** An ARN stands for an allowed name only if it is that table's own, not another account's. */
-  private CompletableFuture<Boolean> permits(Set<String> allowed, String nameOrArn) {
-    if (allowed.contains(nameOrArn)) {
-      return YES;
-    }
-    String name = TableNames.nameIn(nameOrArn);
-    if (!allowed.contains(name)) {
-      return NO;
-    }
-    String own = ownArns.get(name);
-    if (own != null) {
-      return own.equals(nameOrArn) ? YES : NO;
-    }
+  private CompletableFuture<Reply> learnArn(String name) {
     return backend
         .handle(Request.of(Operation.DESCRIBE_TABLE, Json.object().put("TableName", name)))
         .thenApply(
@@ -88,8 +81,13 @@ final class Restricted implements Backend {
               if (reply.isOk()) {
                 ownArns.put(name, reply.json().path("Table").path("TableArn").asText());
               }
-              return nameOrArn.equals(ownArns.get(name));
+              return reply;
             });
+  }
+
+  /** The backend's failure is passed on as it is, so that clients retry one that will pass. */
+  private CompletableFuture<Reply> afterLearning(Request request, Reply description) {
+    return description.isOk() ? handle(request) : CompletableFuture.completedFuture(description);
   }
 
   private CompletableFuture<Reply> denied(Request request, String reason) {

@@ -83,7 +83,9 @@ final class Call {
             .setSsl(tls)
             .setHost(endpoint.getHost())
             .setPort(endpoint.getPort() >= 0 ? endpoint.getPort() : tls ? 443 : 80)
-            .setURI(endpoint.getRawPath());
+            .setURI(endpoint.getRawPath())
+            // Or a call past its deadline would stay in the pool's queue, with its body.
+            .setConnectTimeout(route.timeout().toMillis());
     try {
       route
           .client()

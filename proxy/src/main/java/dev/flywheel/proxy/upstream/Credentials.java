@@ -21,6 +21,7 @@ import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsPro
 import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
+import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.core.useragent.BusinessMetricFeatureId;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
@@ -61,6 +62,11 @@ public final class Credentials implements AutoCloseable {
 
   /** From the SDK's default chain; for loopback, from one that cannot reach instance metadata. */
   public static Credentials forUpstream(Upstream upstream) {
+    // The client that exchanges a web identity would ask instance metadata for a region.
+    if (SdkSystemSetting.AWS_WEB_IDENTITY_TOKEN_FILE.getStringValue().isPresent()
+        && SdkSystemSetting.AWS_REGION.getStringValue().isEmpty()) {
+      System.setProperty(SdkSystemSetting.AWS_REGION.property(), upstream.region());
+    }
     return new Credentials(
         upstream.isLoopback() ? loopbackChain() : DefaultCredentialsProvider.builder().build());
   }
