@@ -74,7 +74,7 @@ final class Inbox {
       peer.status = message.status();
     }
     if (message.briefing() != null) {
-      learn(message.briefing(), peer, sender, now);
+      learn(message.briefing(), peer, now);
     }
     if (message.is(Flag.LEAVING)) {
       roster.depart(sender, now);
@@ -129,7 +129,7 @@ final class Inbox {
     marks.note(notices, sender, now);
   }
 
-  private void learn(Briefing briefing, Peer peer, long sender, long now) {
+  private void learn(Briefing briefing, Peer peer, long now) {
     briefing.switches().forEach(switches::merge);
     for (long member : briefing.departed()) {
       if (roster.depart(member, now)) {
@@ -138,11 +138,12 @@ final class Inbox {
     }
     boolean missedMarks = !peer.briefed;
     for (Absentee absentee : briefing.absentees()) {
-      missedMarks |= roster.reported(absentee, now);
+      missedMarks |= roster.reported(absentee, !peer.briefed, now);
     }
     // A mark kills its scope, so those who have heard it already leave it alone.
     if (missedMarks) {
-      apply(briefing.marks(), sender, now);
+      briefing.marks().forEach(cache::receive);
+      marks.adopt(briefing.marks(), now);
     }
     peer.briefed = true;
   }

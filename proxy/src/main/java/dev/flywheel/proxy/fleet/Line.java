@@ -72,7 +72,8 @@ final class Line {
     }
   }
 
-  private void drop(String reason, boolean refused) {
+  /** Gives the connection up, and dials again after a pause. */
+  void drop(String reason, boolean refused) {
     hangUp();
     long mean = Timing.RECONNECT.toNanos();
     timeline.later(Duration.ofNanos(mean / 2 + random.nextLong(mean)), this::dial);

@@ -38,6 +38,11 @@ final class Marks {
     }
   }
 
+  /** Notes marks from a briefing. Whoever relayed them may be counting on us to pass them on. */
+  void adopt(List<Notice> marks, long now) {
+    note(marks, self, now);
+  }
+
   /** The marks that we must pass on: all but those whose origin can speak for itself. */
   List<Notice> toTell(LongPredicate isPresent, long now) {
     sweep(now);

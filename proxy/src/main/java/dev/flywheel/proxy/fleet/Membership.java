@@ -206,6 +206,10 @@ final class Membership implements Line.Owner {
     if (message.is(Flag.ASKING)) {
       speaker.oweBriefing(); // It goes with the next message, and serves all who have asked.
     }
+    // A server that a failover has made a replica passes our messages to its own clients only.
+    if (message.briefing() != null && roster.isMissedBy(message.briefing())) {
+      line.drop("other members do not hear this one", false);
+    }
   }
 
   private void goDown() {
@@ -214,7 +218,7 @@ final class Membership implements Line.Owner {
     stats.linkUp = false;
     speaker.linkLost();
     leases.linkLost();
-    roster.needBriefings();
+    roster.linkLost();
     claims.letGo();
   }
 

@@ -20,6 +20,9 @@ import java.util.function.BiPredicate;
 final class Roster {
   private static final System.Logger LOG = System.getLogger(Roster.class.getName());
 
+  /** How long after its link comes up a member may still be told of silences that it missed. */
+  private static final Duration NEWCOMER = Duration.ofSeconds(3);
+
   private final long self;
   private final FleetMember cache;
   private final long forgetNanos;
@@ -27,6 +30,9 @@ final class Roster {
 
   /** When each left. Kept so that one who missed the goodbye cannot report it as silent. */
   private final Map<Long, Long> departed = new HashMap<>();
+
+  /** How long our own link has been up. */
+  private long upNanos;
 
   Roster(long self, FleetMember cache, Duration forgetAfter) {
     this.self = self;
@@ -85,19 +91,25 @@ final class Roster {
     return peer != null;
   }
 
-  /** Takes another member's word for a silence, and says whether the absentee is new to us. */
-  boolean reported(Absentee absentee, long now) {
+  /**
+   * Takes another member's word for a silence, and says whether the absentee is new to us. A member
+   * that has listened for long without a gap knows better than one that has just come back.
+   */
+  boolean reported(Absentee absentee, boolean afterGap, long now) {
     long member = absentee.member();
-    long silentNanos = MILLISECONDS.toNanos(absentee.silentMillis());
-    boolean unknown = !peers.containsKey(member);
-    // The margin keeps a member that we have just forgotten from coming back.
-    boolean tooOld = silentNanos > forgetNanos - Timing.HEARTBEAT.toNanos();
-    if (member == self || hasDeparted(member) || isPresent(member) || (unknown && tooOld)) {
+    long missedNanos = MILLISECONDS.toNanos(absentee.silentMillis());
+    Peer known = peers.get(member);
+    boolean unknown = known == null;
+    boolean news =
+        known == null
+            ? (afterGap || upNanos < NEWCOMER.toNanos()) && missedNanos < forgetNanos
+            : known.isSilent() && known.status == null;
+    if (!news || member == self || hasDeparted(member)) {
       return false;
     }
-    Peer peer = peer(member, now - silentNanos);
+    Peer peer = peer(member, now);
     if (unknown) {
-      peer.missedNanos = silentNanos;
+      peer.missedNanos = missedNanos;
     }
     peer.doubt(absentee.writes());
     return unknown;
@@ -108,7 +120,8 @@ final class Roster {
    * our own link is up, so an outage of the server makes nobody forgotten.
    */
   boolean review(long now, long elapsed) {
-    boolean news = false;
+    boolean news = upNanos == 0 && count(true) > 0;
+    upNanos += elapsed;
     for (var entries = peers.entrySet().iterator(); entries.hasNext(); ) {
       Map.Entry<Long, Peer> entry = entries.next();
       Peer peer = entry.getValue();
@@ -130,6 +143,24 @@ final class Roster {
     return news;
   }
 
+  /** While we do not listen, any member may begin to write any table. */
+  void linkLost() {
+    upNanos = 0;
+    needBriefings();
+    for (Peer peer : peers.values()) {
+      peer.status = null;
+      if (peer.isSilent()) {
+        peer.fallSilent();
+      }
+    }
+  }
+
+  /** Whether another member cannot hear us, although our own messages have long come back. */
+  boolean isMissedBy(Message.Briefing briefing) {
+    return upNanos > Timing.SILENCE.toNanos()
+        && briefing.absentees().stream().anyMatch(absentee -> absentee.member() == self);
+  }
+
   /** We may have missed something, from anyone. */
   void needBriefings() {
     peers.values().forEach(peer -> peer.briefed = false);
@@ -139,12 +170,13 @@ final class Roster {
     return peers.values().stream().anyMatch(peer -> !peer.briefed && !peer.isSilent());
   }
 
-  List<Absentee> absentees(long now) {
+  /** None while our link is not up, when the fault may be ours. */
+  List<Absentee> absentees() {
     List<Absentee> absentees = new ArrayList<>();
     peers.forEach(
         (member, peer) -> {
-          if (peer.isSilent()) {
-            long millis = NANOSECONDS.toMillis(now - peer.heardAt);
+          if (peer.isSilent() && upNanos > 0) {
+            long millis = NANOSECONDS.toMillis(peer.missedNanos);
             absentees.add(new Absentee(member, millis, peer.doubted()));
           }
         });

@@ -128,7 +128,7 @@ final class Speaker {
     return new Briefing(
         marks.toTell(roster::isPresent, now),
         switches.all(),
-        roster.absentees(now),
+        roster.absentees(),
         roster.departed());
   }
 }

@@ -69,6 +69,7 @@ final class StreamLeases implements Leases {
           Lease lease = leases.remove(id(streamArn));
           if (lease != null && lease.standing == Standing.OURS && position != null) {
             bequeathed.put(id(streamArn), position);
+            inherited.put(id(streamArn), new Position(position, timeline.nanos()));
           }
           changed.run();
         });

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class StreamFollower implements TableListener {
   private static final System.Logger LOG = System.getLogger(StreamFollower.class.getName());
 
+  /** A holder this far behind offers the lease to the others, which may be able to read. */
+  private static final Duration STUCK = Duration.ofSeconds(10);
+
+  private static final Duration STAND_BACK = Duration.ofSeconds(2);
+
   /** Whether a table's outside writes are followed, and if not, why. */
   public enum State {
     FOLLOWED,
@@ -142,6 +147,7 @@ public final class StreamFollower implements TableListener {
     volatile State state;
     volatile @Nullable FollowedStream stream;
     @Nullable State logged;
+    boolean stoodBack;
 
     Table(String name, @Nullable String arn, @Nullable State logged) {
       this.name = name;
@@ -159,6 +165,9 @@ public final class StreamFollower implements TableListener {
             followed.start(position == null ? null : Position.parse(position));
             stream = followed;
             enter(State.FOLLOWED);
+            if (leases != Leases.ALONE) {
+ watchProgress(followed);
+ }
           });
     }
 
@@ -184,6 +193,25 @@ public final class StreamFollower implements TableListener {
         logged = next;
         LOG.log(Level.INFO, "Table {0}: {1}", name, advice);
       }
+    }
+
+    /** It stands back once only: if none can read, the lag must grow where an alert sees it. */
+    private void watchProgress(FollowedStream followed) {
+      followed.later(
+          STUCK,
+          () -> {
+            boolean stuck = followed.lag().compareTo(STUCK) >= 0;
+            if (stuck && !stoodBack) {
+              release(this);
+              enter(State.AWAITING_LEASE);
+              timeline.later(
+                  STAND_BACK,
+                  () -> ifCurrent(() -> leases.watch(Objects.requireNonNull(arn), true, this)));
+            } else {
+              watchProgress(followed);
+            }
+            stoodBack = stuck;
+          });
     }
 
     private State unfollowed() {

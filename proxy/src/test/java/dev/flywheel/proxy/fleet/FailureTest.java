@@ -174,7 +174,41 @@ class FailureTest extends FleetTestBase {
     time.revive();
     time.pass(2000);
     assertThat(b.doubts(ORDER)).isTrue();
-    assertThat(b.doubts(USER)).isFalse();
+    assertThat(time.join().doubts(ORDER)).isTrue();
+  }
+
+  @Test
+  void aTableAnnouncedWhileWeWereAwayIsDoubtedToo() {
+    write(a, ORDER);
+    b.cut(true);
+    time.pass(1000);
+    write(a, USER);
+    a.cut(true);
+    b.cut(false);
+    time.pass(RECOVERY);
+    assertThat(b.fleet.stats().linkUp).isTrue();
+    assertThat(b.doubts(USER)).isTrue();
+    assertThat(c.doubts(Member.item("unwritten", 1))).isFalse();
+  }
+
+  @Test
+  void aMemberBackFromALongCutRevivesNobodyWhoHasLeft() {
+    b.cut(true);
+    var unused = a.fleet.leave();
+    time.pass(2 * Simulation.FORGET.toMillis());
+    b.cut(false);
+    time.pass(RECOVERY);
+    assertThat(c.fleet.stats().present()).isEqualTo(2);
+    assertThat(c.fleet.stats().silent).isZero();
+  }
+
+  @Test
+  void aMemberThatOnlyItselfHearsDialsAgain() {
+    time.pass(1000);
+    a.onReplica = true;
+    time.pass(3000);
+    assertThat(a.fleet.stats().linkLosses.sum()).isOne();
+    assertThat(b.fleet.stats().present()).isEqualTo(3);
   }
 
   @Test

@@ -31,6 +31,10 @@ final class Member implements Timeline, Leases.Listener {
   Duration latency = Duration.ofNanos(200_000);
   boolean mute;
   boolean deaf;
+
+  /** Its messages come back to it alone, until it dials again. */
+  boolean onReplica;
+
   boolean following;
   boolean peerFollows;
   @Nullable String inherited;

@@ -86,6 +86,7 @@ final class Simulation {
   }
 
   Link.Connection connect(Member member, Link.Listener listener) {
+    member.onReplica = false;
     Socket socket = new Socket(member, listener);
     socket.request(
         () -> {
@@ -115,7 +116,9 @@ final class Simulation {
     public void send(byte[] message) {
       request(
           () -> {
-            if (!down) {
+            if (member.onReplica) {
+ deliver(() -> listener.received(message));
+ } else if (!down) {
               published.add(Wire.decode(message));
               broadcast(message);
             }

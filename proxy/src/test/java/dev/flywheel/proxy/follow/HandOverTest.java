@@ -86,6 +86,19 @@ class HandOverTest implements ChangeListener, Leases {
     assertThat(follower.status().get("orders").state()).isEqualTo(State.AWAITING_LEASE);
   }
 
+  @Test
+  void aHolderThatCannotReadOffersTheLeaseOnce() {
+    stream.failure = ErrorType.ACCESS_DENIED;
+    stream.pass(ofSeconds(20));
+    assertThat(follower.status().get("orders").state()).isEqualTo(State.AWAITING_LEASE);
+    assertThat(position).isNotNull();
+
+    lease.granted(null);
+    stream.failure = ErrorType.LIMIT_EXCEEDED;
+    stream.pass(ofSeconds(60));
+    assertThat(follower.status().get("orders").lag()).isGreaterThan(ofSeconds(50));
+  }
+
   private void stop() {
     var stopped = follower.stop();
     stream.pass(ofSeconds(1));
