@@ -222,3 +222,38 @@ tests:
             exp_annotations:
               summary: A partition of users on a stays near its limit
               runbook: docs/runbook.md#flywheelhotpartition
+
+  - name: a fleet's link that stays down, but not one that blinks
+    interval: 15s
+    input_series:
+      - series: flywheel_fleet_link_up{instance="a"}
+        values: 1x10 0x30
+      - series: flywheel_fleet_link_up{instance="b"}
+        values: 1x30 0 0 1x10
+    alert_rule_test:
+      - alertname: FlywheelFleetLinkDown
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a has lost its fleet's link, and caches for a second at most
+              runbook: docs/runbook.md#flywheelfleetlinkdown
+
+  - name: a silent member, once for the fleet, but not one that is soon back
+    interval: 1m
+    input_series:
+      - series: flywheel_fleet_members{job="flywheel", instance="a", state="silent"}
+        values: 0 1 0 0 1 1 0
+      - series: flywheel_fleet_members{job="flywheel", instance="b", state="silent"}
+        values: 0 1 0 0 1 1 0
+    alert_rule_test:
+      - alertname: FlywheelFleetMemberSilent
+        eval_time: 1m
+        exp_alerts: []
+      - alertname: FlywheelFleetMemberSilent
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: flywheel}
+            exp_annotations:
+              summary: A member of the fleet is silent, and the tables that it writes are unsettled
+              runbook: docs/runbook.md#flywheelfleetmembersilent

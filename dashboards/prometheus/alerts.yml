@@ -96,3 +96,19 @@ groups:
         annotations:
           summary: "A partition of {{ $labels.table }} on {{ $labels.instance }} stays near its limit"
           runbook: docs/runbook.md#flywheelhotpartition
+
+      - alert: FlywheelFleetLinkDown
+        expr: avg_over_time(flywheel_fleet_link_up[2m]) < 0.5
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has lost its fleet's link, and caches for a second at most"
+          runbook: docs/runbook.md#flywheelfleetlinkdown
+
+      - alert: FlywheelFleetMemberSilent
+        expr: max by (job) (flywheel_fleet_members{state="silent"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A member of the fleet is silent, and the tables that it writes are unsettled"
+          runbook: docs/runbook.md#flywheelfleetmembersilent

@@ -22,6 +22,9 @@ final class StatusText {
       paragraphs.add(cache(status.path("cache")));
       paragraphs.add(tables(status.path("cache")));
     }
+    if (status.has("fleet")) {
+      paragraphs.add(fleet(status.path("fleet")));
+    }
     if (status.has("store")) {
       paragraphs.add(store(status.path("store")));
     }
@@ -98,6 +101,16 @@ final class StatusText {
                   + (lag.isNumber() ? ", " + number(lag) + " s behind" : "")));
     }
     return table.toString();
+  }
+
+  private static String fleet(JsonNode fleet) {
+    return "Fleet: link %s; members: %s present, %s silent; delay: %s ms; this member: %s\n"
+        .formatted(
+            fleet.path("linkUp").asBoolean() ? "up" : "down",
+            number(fleet.path("present")),
+            number(fleet.path("silent")),
+            millis(fleet.path("roundTripSeconds")),
+            fleet.path("member").asText());
   }
 
   private static String store(JsonNode store) {

@@ -8,17 +8,20 @@ import static org.awaitility.Awaitility.await;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.admin.AdminCommand;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.fleet.RedisServer;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import dev.flywheel.protocol.json.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
 /** The admin commands, and through them the API's actions. */
@@ -147,6 +150,26 @@ class AdminCommandTest {
           .contains("Store: 0 B");
       assertThatThrownBy(() -> adminAt(port, "flush", "--admin-token", "t0ken"))
           .hasMessageContaining("no cache");
+    }
+  }
+
+  @Test
+  void aFleetIsShownAndSwitchedFromAnyMember(@TempDir Path folder) {
+    try (RedisServer link = new RedisServer(folder);
+        Flywheel store = Flywheel.start("store")) {
+      String[] options = {"--upstream=" + store.endpoint(), "--fleet=" + link.url()};
+      try (Flywheel first = Flywheel.start(options)) {
+        adminAt(first.adminEndpoint().getPort(), "bypass", "on");
+        try (Flywheel joiner = Flywheel.start(options)) {
+          await()
+              .untilAsserted(
+                  () ->
+                      assertThat(adminAt(joiner.adminEndpoint().getPort(), "status"))
+                          .contains(
+                              "Fleet: link up; members: 2 present, 0 silent",
+                              "Caching is off for all"));
+        }
+      }
     }
   }
 

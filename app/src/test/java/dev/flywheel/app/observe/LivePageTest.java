@@ -10,6 +10,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.fleet.RedisServer;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class LivePageTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
@@ -103,6 +105,22 @@ class LivePageTest {
       open(flywheel);
       assertThat(figure("Would-be hit rate")).isVisible();
       assertThat(page.locator("#advice")).containsText("what would have been");
+    }
+  }
+
+  @Test
+  void aFleetShowsItsMembersAndItsLink(@TempDir Path folder) {
+    try (RedisServer link = new RedisServer(folder);
+        Flywheel store = Flywheel.start("store");
+        Flywheel member =
+            Flywheel.start("--upstream=" + store.endpoint(), "--fleet=" + link.url())) {
+      open(member);
+      assertThat(figure("Fleet")).hasText("1 member");
+      link.freeze();
+      assertThat(figure("Fleet")).hasText("Link down");
+      assertThat(page.locator("#advice")).containsText("link is down");
+      link.thaw();
+      assertThat(figure("Fleet")).hasText("1 member");
     }
   }
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.fleet.RedisServer;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import dev.flywheel.protocol.json.Json;
@@ -39,10 +40,14 @@ class PrometheusTest {
   @Test
   void everyPanelAndAlertGetsData() throws IOException {
     String program = Programs.find("prometheus");
-    try (Flywheel store = Flywheel.start("store", "--enforce-capacity");
+    try (RedisServer link = new RedisServer(scratch);
+        Flywheel store = Flywheel.start("store", "--enforce-capacity");
         Flywheel proxy =
             Flywheel.start(
-                "--upstream=" + store.endpoint(), "--audit-interval=1ms", "--audit-budget=100%");
+                "--upstream=" + store.endpoint(),
+                "--fleet=" + link.url(),
+                "--audit-interval=1ms",
+                "--audit-budget=100%");
         ServerSocket silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
         Flywheel stranded =
             Flywheel.start(

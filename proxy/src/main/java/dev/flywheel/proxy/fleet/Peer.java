@@ -15,7 +15,9 @@ final class Peer {
   private final Map<Long, Runnable> doubts = new HashMap<>();
   private boolean silent;
 
-  /** Null until one is heard, and again after a gap or a lost link, which may have held a newer one. */
+  /**
+   * Null until one is heard, and again after a gap or a lost link, which may have held a newer one.
+   */
   Message.@Nullable Status status;
 
   long lastNumber;

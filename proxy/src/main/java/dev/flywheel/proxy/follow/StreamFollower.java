@@ -166,8 +166,8 @@ public final class StreamFollower implements TableListener {
             stream = followed;
             enter(State.FOLLOWED);
             if (leases != Leases.ALONE) {
- watchProgress(followed);
- }
+              watchProgress(followed);
+            }
           });
     }
 

@@ -117,8 +117,8 @@ final class Simulation {
       request(
           () -> {
             if (member.onReplica) {
- deliver(() -> listener.received(message));
- } else if (!down) {
+              deliver(() -> listener.received(message));
+            } else if (!down) {
               published.add(Wire.decode(message));
               broadcast(message);
             }

@@ -46,7 +46,13 @@ function latency(title, {p50Seconds, p99Seconds, perSecond}, tone) {
   return figure(title, format.duration(p50Seconds), note, tone);
 }
 
-function cacheFigures({cache, recent}) {
+function fleetFigure({linkUp, present, silent, roundTripSeconds}) {
+  if (!linkUp) return figure('Fleet', 'Link down', 'reconnecting', 'bad');
+  const note = `${silent ? `${format.number(silent)} more silent · ` : ''}delay ${format.duration(roundTripSeconds)}`;
+  return figure('Fleet', format.count(present, 'member'), note, silent ? 'bad' : '');
+}
+
+function cacheFigures({cache, recent, fleet}) {
   const {hit, miss, uncached_read: read, write} = recent.requests;
   const total = (field) => sum(cache.tables, (table) => table[field]);
   const saved = recent.readUnitsSavedPerSecond;
@@ -63,6 +69,7 @@ function cacheFigures({cache, recent}) {
       cache.auditing ? `of ${format.number(total('audited'))} audited` : 'the audit is off', stale ? 'bad' : ''),
     figure('Memory', format.bytes(cache.sizeBytes),
       `of ${format.bytes(cache.limitBytes)} · ${format.number(cache.entries)} entries`),
+    ...(fleet ? [fleetFigure(fleet)] : []),
   ];
 }
 
@@ -78,11 +85,16 @@ function storeFigures({store, recent, connections}) {
 }
 
 /** What is wrong and what to do about it, gravest first. */
-function* advice({cache, recent}) {
+function* advice({cache, recent, fleet}) {
   if (cache?.shadow) {
     yield ['info', 'Shadow mode: the backend answers every request. Hits, savings and staleness are what would have been.'];
   }
   if (cache?.bypassed) yield ['warn', 'Caching is switched off: every request goes to the backend.'];
+  if (fleet && !fleet.linkUp) {
+    yield ['bad', 'The fleet’s link is down, so nothing is cached for long. The log says why.'];
+  } else if (fleet?.silent) {
+    yield ['warn', `${format.count(fleet.silent, 'silent member')}: the tables written there are cached only briefly, for now.`];
+  }
   const {server, throttle} = recent.errorsPerSecond;
   if (server) yield ['bad', `${format.number(server)} requests a second fail with a server error. The log says why.`];
   if (throttle) yield ['warn', `${format.number(throttle)} requests a second are throttled.`];
