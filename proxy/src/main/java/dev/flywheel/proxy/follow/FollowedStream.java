@@ -43,9 +43,11 @@ final class FollowedStream {
   private final ChangeListener changes;
   private final Timeline timeline;
   private final Backoff backoff = new Backoff();
+  private final Backoff lostBackoff = new Backoff();
 
   private final Map<String, ShardReader> readers = new ConcurrentHashMap<>();
   private final Set<String> known = new HashSet<>();
+  private final Set<String> lost = new HashSet<>();
 
   /** Drained shards whose children are not found yet, with when each was last read. */
   private final Map<String, Long> childless = new ConcurrentHashMap<>();
@@ -55,7 +57,8 @@ final class FollowedStream {
   private boolean listing;
   private boolean stopped;
   private int schedule;
-  private int gaps;
+  private int seeks;
+  private boolean owesKill;
   private long complainedAt;
 
   FollowedStream(
@@ -90,7 +93,7 @@ final class FollowedStream {
     stopped = true;
     Map<String, Position.Shard> reading = new HashMap<>();
     readers.forEach((id, reader) -> reading.put(id, reader.place()));
-    return listed && gaps == 0 ? new Position(Set.copyOf(known), reading) : null;
+    return listed && !owesKill && lost.isEmpty() ? new Position(Set.copyOf(known), reading) : null;
   }
 
   /** May be called from any thread. */
@@ -139,16 +142,32 @@ final class FollowedStream {
     }
   }
 
-  /** A reader has lost records, or has none from before now, and is about to skip ahead. */
-  void gapOpened() {
-    gaps++;
+  /** A reader asks for its shard's end. */
+  void seekBegan() {
+    seeks++;
   }
 
-  /** The kill comes once every skipping reader is in place, or a write could fall between. */
-  void gapClosed() {
-    if (--gaps == 0) {
+  /** Records were passed over. The kill must follow the skip, or a write could fall between. */
+  void skipped() {
+    owesKill = true;
+  }
+
+  /** Readers that skip together share one kill. */
+  void seekEnded() {
+    if (--seeks == 0 && owesKill) {
+      owesKill = false;
       changes.tableChanged(table);
     }
+  }
+
+  /** A shard was not found. If it is listed again, it is read from its end. */
+  void lost(String shardId, long readAt) {
+    readers.remove(shardId);
+    known.remove(shardId);
+    lost.add(shardId);
+    childless.put(shardId, readAt);
+    changes.tableChanged(table);
+    listAfter(lostBackoff.next());
   }
 
   void drained(String shardId, long readAt) {
@@ -233,24 +252,23 @@ final class FollowedStream {
     listing = false;
     boolean first = !listed;
     Map<String, Long> parents = new HashMap<>(childless);
-    if (first) {
-      gapOpened();
-    }
+    seekBegan();
+    owesKill |= first;
     shards.forEach(
         (id, shard) -> {
           if (known.add(id) && !(first && shard.closed())) {
             long since = first ? startedAt : parents.getOrDefault(shard.parent(), nanos());
             ShardReader reader = new ShardReader(this, id, since);
             readers.put(id, reader);
-            reader.start(first);
+            childless.remove(id);
+            reader.start(first || lost.contains(id));
           }
           if (shard.parent() != null) {
             childless.remove(shard.parent());
           }
         });
-    if (first) {
-      gapClosed();
-    }
+    seekEnded();
+    lost.clear();
     listed = true;
     known.removeIf(id -> !shards.containsKey(id) && !readers.containsKey(id));
     childless.keySet().retainAll(shards.keySet());
@@ -258,6 +276,7 @@ final class FollowedStream {
     boolean settled = parents.isEmpty() && !readers.isEmpty();
     if (settled) {
       backoff.reset();
+      lostBackoff.reset();
     }
     listAfter(settled ? RELIST : backoff.next());
   }

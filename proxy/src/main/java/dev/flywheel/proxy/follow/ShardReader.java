@@ -26,7 +26,6 @@ final class ShardReader {
   private @Nullable String nextIterator;
   private boolean inherited;
   private boolean fromLatest;
-  private boolean inGap;
   private volatile long currentAt;
 
   ShardReader(FollowedStream stream, String shardId, long currentAt) {
@@ -72,9 +71,10 @@ final class ShardReader {
       parameters.put("SequenceNumber", lastSequenceNumber);
     } else {
       parameters.put("ShardIteratorType", fromLatest ? "LATEST" : "TRIM_HORIZON");
-      if (fromLatest) {
-        openGap();
-      }
+    }
+    boolean skips = fromLatest && lastSequenceNumber == null;
+    if (skips) {
+      stream.seekBegan();
     }
     stream.call(
         Operation.GET_SHARD_ITERATOR,
@@ -82,10 +82,18 @@ final class ShardReader {
         reply -> {
           if (reply.isOk()) {
             String iterator = reply.json().path("ShardIterator").textValue();
-            closeGap();
+            if (skips) {
+              stream.skipped();
+            }
             next(iterator, Duration.ZERO);
+          } else if (reply.is(ErrorType.VALIDATION)) {
+            stream.failed(reply);
+            skipAhead(); // The same question would get the same answer.
           } else {
             recover(reply, this::seek);
+          }
+          if (skips) {
+            stream.seekEnded();
           }
         });
   }
@@ -133,14 +141,9 @@ final class ShardReader {
 
   private void recover(Reply reply, Runnable again) {
     if (reply.is(ErrorType.RESOURCE_NOT_FOUND)) {
-      openGap();
-      closeGap();
-      stream.drained(shardId, currentAt);
+      stream.lost(shardId, currentAt);
     } else if (reply.is(ErrorType.TRIMMED_DATA_ACCESS)) {
-      lastSequenceNumber = null;
-      nextIterator = null;
-      fromLatest = true;
-      stream.later(backoff.next(), this::seek);
+      skipAhead();
     } else if (reply.is(ErrorType.EXPIRED_ITERATOR) || reply.is(ErrorType.VALIDATION)) {
       stream.later(backoff.next(), this::seek);
     } else {
@@ -149,17 +152,10 @@ final class ShardReader {
     }
   }
 
-  private void openGap() {
-    if (!inGap) {
-      inGap = true;
-      stream.gapOpened();
-    }
-  }
-
-  private void closeGap() {
-    if (inGap) {
-      inGap = false;
-      stream.gapClosed();
-    }
+  private void skipAhead() {
+    lastSequenceNumber = null;
+    nextIterator = null;
+    fromLatest = true;
+    stream.later(backoff.next(), this::seek);
   }
 }

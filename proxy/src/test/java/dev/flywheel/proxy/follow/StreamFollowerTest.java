@@ -150,6 +150,16 @@ class StreamFollowerTest implements ChangeListener {
     assertThat(heardIn(ofSeconds(2))).containsOnly(KILL);
   }
 
+  @Test
+  void aShardThatWasNotFoundOnceIsReadAgain() {
+    interrupt(ErrorType.RESOURCE_NOT_FOUND);
+    assertThat(heardIn(ofSeconds(5))).containsOnly(KILL);
+
+    stream.write("1", "later");
+    assertThat(heardIn(ofMillis(250))).containsExactly("later");
+    assertThat(lag()).isLessThan(ofSeconds(1));
+  }
+
   private void interrupt(ErrorType error) {
     stream.failure = error;
     stream.write("1", "meanwhile");
