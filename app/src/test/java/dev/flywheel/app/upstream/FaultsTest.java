@@ -128,6 +128,7 @@ class FaultsTest {
 
     assertThat(api.call("PutItem", WRITE).error()).isEqualTo("ThrottlingException");
     assertThat(api.get("orders", "a").isHit()).isTrue();
+    assertThat(api.call("DescribeTable", "{'TableName':'orders'}").error()).isEmpty();
     assertThat(waiting).noneMatch(CompletableFuture::isDone);
 
     upstream.close();

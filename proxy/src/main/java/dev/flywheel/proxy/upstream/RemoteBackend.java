@@ -14,6 +14,7 @@ import io.vertx.core.http.PoolOptions;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 
 /** DynamoDB, or anything that speaks its API, over a pool of HTTP connections. */
 public final class RemoteBackend implements Backend {
@@ -23,10 +24,15 @@ public final class RemoteBackend implements Backend {
   /** AWS is reported to drop a connection after 60 idle seconds. */
   private static final int IDLE_SECONDS = 45;
 
+  /** A pool of connections, and the places of the requests that use it or wait for it. */
+  private record Lane(Call.Route route, Semaphore places) {}
+
   private final Vertx vertx;
   private final Context home;
-  private final Call.Route route;
-  private final Semaphore places;
+  private final Lane data;
+
+  /** Streams and schemas keep hits fresh, so a crowd of misses must not hold them up. */
+  private final Lane changes;
 
   /**
    * Makes the client, which connects on demand.
@@ -37,29 +43,37 @@ public final class RemoteBackend implements Backend {
       Vertx vertx, Upstream upstream, Credentials credentials, Duration timeout, int maxWaiting) {
     this.vertx = vertx;
     home = vertx.getOrCreateContext();
-    places = new Semaphore(maxWaiting);
-    HttpClient client =
-        vertx
-            .httpClientBuilder()
-            .with(
-                new HttpClientOptions()
-                    .setVerifyHost(true)
-                    .setKeepAliveTimeout(IDLE_SECONDS)
-                    .setMaxChunkSize(64 * 1024)
-                    .setConnectTimeout((int) Math.max(1, timeout.toMillis())))
-            .with(new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(-1))
-            // A reset reaches its call, and Vert.x would log it too.
-            .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
-            .build();
-    route =
-        new Call.Route(
-            vertx,
-            client,
-            upstream,
-            credentials,
-            new Signer(upstream.region()),
-            timeout,
-            new Complaints());
+    Signer signer = new Signer(upstream.region());
+    Complaints complaints = new Complaints();
+    Supplier<Lane> lane =
+        () ->
+            new Lane(
+                new Call.Route(
+                    vertx,
+                    client(vertx, timeout),
+                    upstream,
+                    credentials,
+                    signer,
+                    timeout,
+                    complaints),
+                new Semaphore(maxWaiting));
+    data = lane.get();
+    changes = lane.get();
+  }
+
+  private static HttpClient client(Vertx vertx, Duration timeout) {
+    return vertx
+        .httpClientBuilder()
+        .with(
+            new HttpClientOptions()
+                .setVerifyHost(true)
+                .setKeepAliveTimeout(IDLE_SECONDS)
+                .setMaxChunkSize(64 * 1024)
+                .setConnectTimeout((int) Math.max(1, timeout.toMillis())))
+        .with(new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(-1))
+        // A reset reaches its call, and Vert.x would log it too.
+        .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
+        .build();
   }
 
   /** Makes one harmless call, so that a wrong URL or key is in the log before the first request. */
@@ -70,7 +84,12 @@ public final class RemoteBackend implements Backend {
 
   @Override
   public CompletableFuture<Reply> handle(Request request) {
-    if (!places.tryAcquire()) {
+    Operation operation = request.operation();
+    boolean watches =
+        operation == Operation.DESCRIBE_TABLE
+            || operation.effect() == Operation.Effect.READS_STREAM;
+    Lane lane = watches ? changes : data;
+    if (!lane.places().tryAcquire()) {
       return CompletableFuture.completedFuture(
           Reply.error(ErrorType.THROTTLING, "Too many requests are waiting for Flywheel's upstream")
               .unsent());
@@ -80,11 +99,11 @@ public final class RemoteBackend implements Backend {
     boolean onLoop = Context.isOnEventLoopThread() && current != null && current.owner() == vertx;
     Call call =
         new Call(
-            route,
+            lane.route(),
             onLoop ? current : home,
             request,
             reply -> {
-              places.release();
+              lane.places().release();
               result.complete(reply);
             });
     if (onLoop) {
