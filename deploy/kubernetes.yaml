@@ -5,7 +5,7 @@ kind: Deployment
 metadata:
   name: shop
 spec:
-  # Each replica has its own cache. With more than one, add --fleet or --follow-streams, or a
+  # Each replica has its own cache. With more than one, add --fleet (see docs/fleet.md), or a
   # write through one shows on the others only when their entries expire.
   replicas: 1
   selector:
