@@ -163,17 +163,10 @@ class WalkThroughIT {
 
   /** Each walk-through gets an item twice and once more after deleting it, and queries twice. */
   private static void assertHits(String table) {
-    assertThat(hits(table, "GetItem")).isEqualTo(3);
-    assertThat(hits(table, "Query")).isEqualTo(1);
-  }
-
-  private static double hits(String table, String operation) {
-    return Api.metric(
-        flywheel.adminEndpoint(),
-        "flywheel_requests_total",
-        "\"hit\"",
-        table,
-        '"' + operation + '"');
+    String series = "flywheel_requests_total{cache=\"hit\",operation=\"%s\",table=\"%s\"} %s";
+    assertThat(Api.fetch(flywheel.adminEndpoint(), "/metrics").body())
+        .contains(
+            series.formatted("GetItem", table, "3.0"), series.formatted("Query", table, "1.0"));
   }
 
   @Test

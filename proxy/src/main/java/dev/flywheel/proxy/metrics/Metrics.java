@@ -20,6 +20,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +36,7 @@ public final class Metrics implements AutoCloseable {
   private final RequestMeters requests = new RequestMeters();
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private final List<Exposition.Source> sources = new CopyOnWriteArrayList<>(List.of(requests));
+  private final Set<String> gone = ConcurrentHashMap.newKeySet();
 
   // Set while the server is wired, before it listens.
   private volatile @Nullable CacheAdmin cache;
@@ -70,12 +72,14 @@ public final class Metrics implements AutoCloseable {
     caching.listen(
         new TableListener() {
           @Override
-          public void tableSeen(TableSchema schema) {}
+          public void tableSeen(TableSchema schema) {
+            gone.remove(schema.name());
+          }
 
           @Override
           public void tableGone(String table) {
             if (store == null) { // A store knows better: the cache also lets idle tables go.
-              requests.forget(table);
+              gone.add(table);
             }
           }
         });
@@ -124,15 +128,18 @@ public final class Metrics implements AutoCloseable {
   }
 
   private MetricSnapshots collect() {
-    StoreFigures figures = store;
-    if (figures != null) {
-      // In this order, so that a table created meanwhile keeps its counts.
-      Set<String> deleted = requests.tables();
-      deleted.removeAll(figures.tables());
-      deleted.forEach(requests::forget);
-    }
     Exposition out = new Exposition();
     sources.forEach(source -> source.export(out));
+    // A deleted table's series end only now, or its last requests would never be scraped.
+    Set<String> deleted = requests.tables();
+    StoreFigures figures = store;
+    if (figures != null) {
+      deleted.removeAll(figures.tables()); // Read second, so a table created meanwhile is kept.
+    } else {
+      deleted.retainAll(gone);
+      gone.clear();
+    }
+    deleted.forEach(requests::forget);
     return out.snapshots();
   }
 
