@@ -2,6 +2,7 @@ package dev.flywheel.proxy.access;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.proxy.http.Headers;
 import io.netty.util.AsciiString;
 import java.util.HashMap;
 import java.util.List;
@@ -75,7 +76,7 @@ public record Authorization(
   static boolean continues(AsciiString header, @Nullable AsciiString prefix) {
     return prefix != null
         && header.length() == prefix.length() + SIGNATURE_LENGTH
-        && prefix.equals(header.subSequence(0, prefix.length(), false));
+        && Headers.startsWith(header, prefix);
   }
 
   String scope() {

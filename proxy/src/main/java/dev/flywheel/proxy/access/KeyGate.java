@@ -12,15 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** Admits requests that one of the access keys has signed, with that key's rights. */
 public final class KeyGate implements Gate {
   private final Map<String, AccessKey> keys = new HashMap<>();
-  private final Map<String, Backend> backends = new HashMap<>();
+  private final Map<String, Backend> restricted = new HashMap<>();
+  private final Backend backend;
   private final @Nullable String region;
 
   /** If a region is given, requests signed for another are refused. */
   public KeyGate(Backend backend, Collection<AccessKey> keys, @Nullable String region) {
+    this.backend = backend;
     this.region = region;
     for (AccessKey key : keys) {
       this.keys.put(key.id(), key);
-      backends.put(key.id(), key.isRestricted() ? new Restricted(backend, key) : backend);
+      if (key.isRestricted()) {
+        restricted.put(key.id(), new Restricted(backend, key));
+      }
     }
   }
 
@@ -29,7 +33,7 @@ public final class KeyGate implements Gate {
     SignatureVerifier verifier = new SignatureVerifier(keys, region, InstantSource.system());
     return (head, body) -> {
       AccessKey key = verifier.verify(head, body);
-      return Objects.requireNonNull(backends.get(key.id()));
+      return key.isRestricted() ? Objects.requireNonNull(restricted.get(key.id())) : backend;
     };
   }
 }

@@ -5,6 +5,7 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.proxy.http.Gate;
 import dev.flywheel.proxy.http.Head;
+import dev.flywheel.proxy.http.Headers;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ public final class LocalGate implements Gate {
           throw denied("requests from web pages");
         }
         AsciiString host = head.get(HttpHeaderNames.HOST);
-        if (host != null && !host.equals(localHost)) {
+        if (host != null && !Headers.same(host, localHost)) {
           if (!Loopback.isAuthority(host.toString())) {
             throw denied("requests that name a host other than localhost or a loopback address");
           }

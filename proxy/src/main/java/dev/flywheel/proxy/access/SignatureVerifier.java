@@ -106,7 +106,7 @@ public final class SignatureVerifier {
     if (date == null) {
       throw Authorization.incomplete("Authorization header requires an 'X-Amz-Date' header.");
     }
-    if (!date.equals(lastDate)) {
+    if (!Headers.same(date, lastDate)) {
       lastDateMillis = millisOf(date.toString(), day);
       lastDate = AsciiString.of(date.toString());
     }

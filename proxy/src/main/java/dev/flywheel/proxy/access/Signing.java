@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flywheel.proxy.http.Head;
 import io.netty.util.AsciiString;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -18,7 +21,11 @@ import javax.crypto.spec.SecretKeySpec;
 final class Signing {
   private static final int HASH_BYTES = 32;
   private static final int MAX_TEXT = 64 * 1024;
-  private static final byte[] HEX = AsciiString.of("0123456789abcdef").toByteArray();
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
   private static final AsciiString ROOT = AsciiString.of("POST\n/\n");
   private static final AsciiString ALGORITHM = AsciiString.of(Authorization.ALGORITHM + "\n");
 
@@ -105,9 +112,9 @@ final class Signing {
   private boolean equalsInConstantTime(AsciiString signature) {
     byte[] given = signature.array();
     int offset = signature.arrayOffset();
-    int difference = 0;
-    for (int i = 0; i < 2 * HASH_BYTES; i++) {
-      difference |= text[i] ^ given[offset + i];
+    long difference = 0;
+    for (int i = 0; i < 2 * HASH_BYTES; i += Long.BYTES) {
+      difference |= (long) LONGS.get(text, i) ^ (long) LONGS.get(given, offset + i);
     }
     return difference == 0;
   }
@@ -120,10 +127,14 @@ final class Signing {
 
   private void appendHex(byte[] bytes) {
     makeRoom(2 * HASH_BYTES);
-    byte[] to = text;
-    for (int i = 0, at = length; i < HASH_BYTES; i++, at += 2) {
-      to[at] = HEX[bytes[i] >> 4 & 15];
-      to[at + 1] = HEX[bytes[i] & 15];
+    for (int i = 0; i < HASH_BYTES; i += Integer.BYTES) {
+      // Eight digits at once: each nibble moves to a byte of its own, and those past 9 to letters.
+      long nibbles = Integer.toUnsignedLong((int) INTS.get(bytes, i));
+      nibbles = (nibbles | (nibbles << 16)) & 0x0000ffff0000ffffL;
+      nibbles = (nibbles | (nibbles << 8)) & 0x00ff00ff00ff00ffL;
+      nibbles = (nibbles | (nibbles << 4)) & 0x0f0f0f0f0f0f0f0fL;
+      long letters = ((nibbles + 6 * ONES) >>> 4) & ONES;
+      LONGS.set(text, length + 2 * i, nibbles + '0' * ONES + ('a' - '0' - 10) * letters);
     }
     length += 2 * HASH_BYTES;
   }

@@ -126,7 +126,7 @@ final class Connection {
     phase = first;
     AsciiString named =
         Objects.requireNonNullElse(head.get(Headers.TARGET), AsciiString.EMPTY_STRING);
-    if (!named.equals(target)) {
+    if (!Headers.same(named, target)) {
       target = AsciiString.cached(named.toString());
       operation = Operation.ofTarget(target.toString());
     }

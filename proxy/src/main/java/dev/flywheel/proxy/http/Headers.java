@@ -1,6 +1,8 @@
 package dev.flywheel.proxy.http;
 
 import io.netty.util.AsciiString;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** DynamoDB's header names and values, hashed and encoded once. */
 public final class Headers {
@@ -12,4 +14,21 @@ public final class Headers {
   public static final AsciiString JSON = AsciiString.cached("application/x-amz-json-1.0");
 
   private Headers() {}
+
+  /**
+   * Whether the value starts with these bytes. {@link AsciiString}'s own tests go a byte at a time.
+   */
+  public static boolean startsWith(AsciiString value, AsciiString prefix) {
+    int from = value.arrayOffset();
+    int prefixFrom = prefix.arrayOffset();
+    int length = prefix.length();
+    return value.length() >= length
+        && Arrays.equals(
+            value.array(), from, from + length, prefix.array(), prefixFrom, prefixFrom + length);
+  }
+
+  /** As {@link AsciiString#equals}, which would first hash a value that is used once. */
+  public static boolean same(AsciiString value, @Nullable AsciiString known) {
+    return known != null && value.length() == known.length() && startsWith(value, known);
+  }
 }
