@@ -1,5 +1,7 @@
 package dev.flywheel.cache.entry;
 
+import java.util.concurrent.ThreadLocalRandom;
+import com.github.benmanes.caffeine.cache.Policy;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.flywheel.cache.scope.Tokens;
@@ -30,10 +32,16 @@ public final class Entries {
 
   private static final int SWEEP_MINIMUM = 256;
 
+  private static final int ROOMY_SAMPLE = 32;
+
   private final Cache<EntryKey, Entry> cache;
+  private final Policy<EntryKey, Entry> policy;
+  private final long roomyBytes;
   private final Tokens tokens;
   private final CacheStats stats;
   private final LongSupplier clock;
+
+  private volatile boolean nearlyFull;
 
   // Owned by the maintenance thread.
   private Iterator<Map.Entry<EntryKey, Entry>> sweep = Collections.emptyIterator();
@@ -50,17 +58,22 @@ public final class Entries {
             .executor(Runnable::run)
             .removalListener(this::removed)
             .build();
+    policy = cache.policy();
+    roomyBytes = maxBytes / 10 * 9;
   }
 
   /** The entry, if it is live and younger than the age given. */
   public @Nullable Entry get(EntryKey key, long now, long maxAge) {
-    Entry entry = cache.getIfPresent(key);
+    // Telling Caffeine of a use touches several cold objects, which in a large cache costs as much
+    // as the rest of a hit. Until evictions are near, a sample of the uses is enough.
+    boolean counts = nearlyFull || ThreadLocalRandom.current().nextInt(ROOMY_SAMPLE) == 0;
+    Entry entry = counts ? cache.getIfPresent(key) : policy.getIfPresentQuietly(key);
     return entry != null && entry.isLive(now) && entry.isYoungerThan(maxAge, now) ? entry : null;
   }
 
   /** The live entry, without counting as a use of it. */
   public @Nullable Entry peek(EntryKey key) {
-    Entry entry = cache.policy().getIfPresentQuietly(key);
+    Entry entry = policy.getIfPresentQuietly(key);
     return entry != null && entry.isLive(clock.getAsLong()) ? entry : null;
   }
 
@@ -74,6 +87,7 @@ public final class Entries {
       stats.entries.increment(key.kind());
       stats.bytes.add(key.kind(), weigh(key, entry));
       cache.put(key, entry);
+      noteFullness();
     }
   }
 
@@ -84,6 +98,7 @@ public final class Entries {
 
   /** Clears some of the dead entries, going on from where the last sweep stopped. */
   public void sweep() {
+    noteFullness();
     if (!sweep.hasNext()) {
       sweep = cache.asMap().entrySet().iterator();
     }
@@ -94,6 +109,13 @@ public final class Entries {
       if (!next.getValue().isLive(now)) {
         cache.asMap().remove(next.getKey(), next.getValue());
       }
+    }
+  }
+
+  private void noteFullness() {
+    boolean now = stats.bytes.total() > roomyBytes;
+    if (now != nearlyFull) {
+      nearlyFull = now;
     }
   }
 
