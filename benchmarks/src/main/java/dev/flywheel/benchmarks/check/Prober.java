@@ -7,10 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.benchmarks.client.Requests;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 
 /**
  * Times how long a write through one endpoint takes to show on the others. It writes an item of its
@@ -45,32 +42,36 @@ record Prober(Run run, Connections connections) {
     return Requests.bind(put, ":v", Requests.number(version));
   }
 
+  /**
+   * Times one of the others, each in its turn: a second would have the first one's miss in its
+   * figure. The rest are read too, so that the next write finds the item in every cache.
+   */
   private void awaitOthers(int writer, int version, long acknowledged) {
-    List<Integer> waiting =
-        new ArrayList<>(
-            IntStream.range(0, run.endpoints.size()).filter(i -> i != writer).boxed().toList());
-    while (true) {
-      waiting.removeIf(endpoint -> shows(endpoint, version, acknowledged));
-      long waited = System.nanoTime() - acknowledged;
-      if (waiting.isEmpty()) {
-        return;
+    int others = run.endpoints.size() - 1;
+    for (int i = 0; i < others; i++) {
+      int offset = 1 + (version / run.endpoints.size() + i) % others;
+      if (!await((writer + offset) % run.endpoints.size(), version, acknowledged)) {
+        run.tally.neverShown();
+      } else if (i == 0) {
+        run.tally.shown(System.nanoTime() - acknowledged);
       }
-      if (waited > PATIENCE_NANOS || Thread.currentThread().isInterrupted()) {
-        waiting.forEach(endpoint -> run.tally.neverShown());
-        return;
-      }
-      LockSupport.parkNanos(waited / 20);
     }
   }
 
-  private boolean shows(int endpoint, int version, long acknowledged) {
+  private boolean await(int endpoint, int version, long acknowledged) {
+    while (!shows(endpoint, version)) {
+      long waited = System.nanoTime() - acknowledged;
+      if (waited > PATIENCE_NANOS || Thread.currentThread().isInterrupted()) {
+        return false;
+      }
+      LockSupport.parkNanos(waited / 20);
+    }
+    return true;
+  }
+
+  private boolean shows(int endpoint, int version) {
     Reply reply =
         connections.call(endpoint, Operation.GET_ITEM, run.requests.onKey(Layout.key(ITEM)));
-    long elapsed = System.nanoTime() - acknowledged;
-    boolean shown = reply.isOk() && Layout.versionOf(reply.json().path("Item")) >= version;
-    if (shown) {
-      run.tally.shown(elapsed);
-    }
-    return shown;
+    return reply.isOk() && Layout.versionOf(reply.json().path("Item")) >= version;
   }
 }
