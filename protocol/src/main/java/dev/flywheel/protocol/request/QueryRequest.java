@@ -1,12 +1,11 @@
 package dev.flywheel.protocol.request;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
+import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.KeyCondition;
 import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Query. What depends on the table's definition is left for whoever knows it. */
 public record QueryRequest(PageRequest page, KeyCondition keyCondition, boolean forward) {
@@ -28,22 +27,6 @@ public record QueryRequest(PageRequest page, KeyCondition keyCondition, boolean 
         PageRequest.read(request, tableName, limit, expressions, "QueryFilter"),
         keyCondition,
         request.flag("ScanIndexForward", true));
-  }
-
-  public String tableName() {
-    return page.tableName();
-  }
-
-  public @Nullable String indexName() {
-    return page.indexName();
-  }
-
-  public boolean consistentRead() {
-    return page.consistentRead();
-  }
-
-  public ReturnConsumedCapacity returnConsumedCapacity() {
-    return page.returnConsumedCapacity();
   }
 
   /**

@@ -1,10 +1,8 @@
 package dev.flywheel.protocol.request;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.DynamoException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Scan. One that is not parallel is segment 0 of 1. */
 public record ScanRequest(PageRequest page, int segment, int totalSegments) {
@@ -35,21 +33,5 @@ public record ScanRequest(PageRequest page, int segment, int totalSegments) {
     }
     return new ScanRequest(
         PageRequest.read(request, tableName, limit, expressions, "ScanFilter"), segment, total);
-  }
-
-  public String tableName() {
-    return page.tableName();
-  }
-
-  public @Nullable String indexName() {
-    return page.indexName();
-  }
-
-  public boolean consistentRead() {
-    return page.consistentRead();
-  }
-
-  public ReturnConsumedCapacity returnConsumedCapacity() {
-    return page.returnConsumedCapacity();
   }
 }

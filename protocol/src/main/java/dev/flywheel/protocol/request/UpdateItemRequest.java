@@ -3,7 +3,6 @@ package dev.flywheel.protocol.request;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.Condition;
-import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.expression.Update;
 import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.protocol.table.Keys;
@@ -39,11 +38,6 @@ public record UpdateItemRequest(
   /** The top-level attributes that the update may set, change or remove. */
   public Set<String> touchedAttributes() {
     return update.targets().attributes();
-  }
-
-  /** Whether the update writes whole attributes only, and no path within one. */
-  public boolean touchesOnlyTopLevel() {
-    return update.targets().paths().stream().noneMatch(DocumentPath::isNested);
   }
 
   @Override

@@ -124,7 +124,6 @@ class RequestTest {
             json(
                 "{TableName:'abc', Key:{}, AttributeUpdates:{l:{Action:'ADD', Value:{L:[{N:'2'}]}}, 'a.b':{Action:'DELETE'}}}"));
     assertThat(request.touchedAttributes()).containsExactly("l", "a.b");
-    assertThat(request.touchesOnlyTopLevel()).isTrue();
     assertThat(request.update().apply(ValueJson.readItem(json("{l:{L:[{N:'1'}]}, 'a.b':{N:'1'}}"))))
         .isEqualTo(ValueJson.readItem(json("{l:{L:[{N:'1'},{N:'2'}]}}")));
     assertThatThrownBy(() -> request.update().apply(ValueJson.readItem(json("{l:{N:'1'}}"))))
