@@ -1,10 +1,7 @@
 package dev.flywheel.store.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.request.UpdateItemRequest;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.capacity.Meter;
@@ -13,18 +10,14 @@ import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.disk.Batch;
-import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.index.ExpiryQueue;
 import dev.flywheel.store.index.IndexChange;
 import dev.flywheel.store.index.IndexEntry;
 import dev.flywheel.store.partition.Access;
 import dev.flywheel.store.partition.Partition;
 import dev.flywheel.store.stream.StreamRecord;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -33,19 +26,15 @@ import org.jspecify.annotations.Nullable;
  * records. It exists only while their partitions are locked.
  */
 public final class Commit {
-  /** What each index entry adds to its item collection. */
-  private static final int ENTRY_OVERHEAD = 100;
-
   private final Ledger ledger;
-  private final long collectionLimit;
+  private final CollectionSizes collectionSizes;
   private final long now;
   private final List<Change> changes = new ArrayList<>();
-  private final Map<ByteBuffer, Long> collectionSizes = new HashMap<>();
   private final Batch batch = new Batch();
 
   Commit(Ledger ledger, long collectionLimit, long now) {
     this.ledger = ledger;
-    this.collectionLimit = collectionLimit;
+    this.collectionSizes = new CollectionSizes(ledger.latestRows(), collectionLimit);
     this.now = now;
   }
 
@@ -123,14 +112,7 @@ public final class Commit {
             ExpiryQueue.move(batch, change.target().table(), change.before(), change.after());
       }
     }
-    collectionSizes.forEach(
-        (key, size) -> {
-          if (size == 0) {
-            batch.delete(bytesOf(key));
-          } else {
-            batch.put(bytesOf(key), ByteBuffer.allocate(Long.BYTES).putLong(size).array());
-          }
-        });
+    collectionSizes.addTo(batch);
     ledger.write(batch);
     for (int i = 0; i < expiries.length; i++) {
       ExpiryQueue.announce(changes.get(i).target().table(), expiries[i]);
@@ -139,41 +121,11 @@ public final class Commit {
 
   private Change add(
       Target target, @Nullable Item before, @Nullable Item after, List<IndexChange> indexChanges) {
-    long collectionSize = 0;
-    if (target.table().definition().hasLocalIndex()) {
-      long growth = (long) Change.sizeOf(after) - Change.sizeOf(before);
-      for (IndexChange change : indexChanges) {
-        if (!change.index().global()) {
-          growth += change.growth() + (long) ENTRY_OVERHEAD * change.countChange();
-        }
-      }
-      collectionSize = growCollection(target, growth);
-    }
+    long growth = (long) Change.sizeOf(after) - Change.sizeOf(before);
+    long collectionSize = collectionSizes.grow(target, growth, indexChanges);
     Change change = new Change(target, before, after, indexChanges, collectionSize);
     changes.add(change);
     return change;
-  }
-
-  private long growCollection(Target target, long growth) {
-    Table table = target.table();
-    byte[] key =
-        Keyspace.COLLECTIONS
-            .of(table.definition().id())
-            .values(requireNonNull(table.key().partitionValues(target.key())))
-            .bytes();
-    Long size = collectionSizes.get(ByteBuffer.wrap(key));
-    if (size == null) {
-      byte[] stored = ledger.latestRows().get(key);
-      size = stored == null ? 0 : ByteBuffer.wrap(stored).getLong();
-    }
-    if (growth > 0 && size + growth > collectionLimit) {
-      throw new DynamoException(
-          ErrorType.ITEM_COLLECTION_SIZE_LIMIT_EXCEEDED, "Collection size exceeded.");
-    }
-    if (growth != 0) {
-      collectionSizes.put(ByteBuffer.wrap(key), size + growth);
-    }
-    return size + growth;
   }
 
   private List<IndexChange> indexChanges(Table table, @Nullable Item before, @Nullable Item after) {
@@ -209,10 +161,5 @@ public final class Commit {
           stream.recordKey(partition.range().id(), partition.nextPosition()),
           StreamRecord.of(stream.viewType(), now, byService, target.key(), before, after).encode());
     }
-  }
-
-  @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
-  private static byte[] bytesOf(ByteBuffer key) {
-    return key.array();
   }
 }
