@@ -3,7 +3,6 @@ package dev.flywheel.benchmarks.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
@@ -64,7 +63,7 @@ public final class ScratchTable implements AutoCloseable {
       insist(
           client,
           Operation.CREATE_TABLE,
-          table.definition(features),
+          ScratchDefinition.of(table.requests, features),
           reply -> reply.isOk() || reply.is(ErrorType.RESOURCE_IN_USE));
     } catch (IOException e) {
       table.abandon();
@@ -168,52 +167,5 @@ public final class ScratchTable implements AutoCloseable {
       }
       LockSupport.parkNanos(MILLISECONDS.toNanos(pause));
     }
-  }
-
-  private ObjectNode definition(Set<Feature> features) {
-    ObjectNode table = requests.onTable().put("BillingMode", "PAY_PER_REQUEST");
-    define(table, Requests.PARTITION, "S");
-    define(table, Requests.SORT, "N");
-    table.set("KeySchema", keySchema(Requests.PARTITION, Requests.SORT));
-    if (features.contains(Feature.GLOBAL_INDEX)) {
-      define(table, Requests.GLOBAL, "S");
-      table
-          .putArray("GlobalSecondaryIndexes")
-          .add(index(Requests.GLOBAL, keySchema(Requests.GLOBAL, Requests.SORT)));
-    }
-    if (features.contains(Feature.LOCAL_INDEX)) {
-      define(table, Requests.LOCAL, "N");
-      table
-          .putArray("LocalSecondaryIndexes")
-          .add(index(Requests.LOCAL, keySchema(Requests.PARTITION, Requests.LOCAL)));
-    }
-    if (features.contains(Feature.STREAM)) {
-      table
-          .putObject("StreamSpecification")
-          .put("StreamEnabled", true)
-          .put("StreamViewType", "NEW_AND_OLD_IMAGES");
-    }
-    return table;
-  }
-
-  private static void define(ObjectNode table, String attribute, String type) {
-    table
-        .withArrayProperty("AttributeDefinitions")
-        .addObject()
-        .put("AttributeName", attribute)
-        .put("AttributeType", type);
-  }
-
-  private static ObjectNode index(String name, ArrayNode keySchema) {
-    ObjectNode index = Json.object().put("IndexName", name);
-    index.putObject("Projection").put("ProjectionType", "ALL");
-    return index.set("KeySchema", keySchema);
-  }
-
-  private static ArrayNode keySchema(String partition, String sort) {
-    ArrayNode schema = Json.array();
-    schema.addObject().put("AttributeName", partition).put("KeyType", "HASH");
-    schema.addObject().put("AttributeName", sort).put("KeyType", "RANGE");
-    return schema;
   }
 }
