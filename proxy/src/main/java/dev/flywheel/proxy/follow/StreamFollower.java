@@ -51,12 +51,7 @@ public final class StreamFollower implements TableListener {
   private final Map<String, Table> tables = new ConcurrentHashMap<>();
   private boolean stopped;
 
-  public StreamFollower(
-      Backend backend, ChangeListener changes, Predicate<String> selected, Timeline timeline) {
-    this(backend, changes, selected, timeline, Leases.ALONE);
-  }
-
-  /** One that reads a stream only while it holds its lease. */
+  /** It reads a stream only while it holds its lease. */
   public StreamFollower(
       Backend backend,
       ChangeListener changes,

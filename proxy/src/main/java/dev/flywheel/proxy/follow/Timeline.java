@@ -5,7 +5,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** A clock, and the one thread that owns the follower's state. */
+/** A clock, and the one thread that owns the state of a follower or of a fleet's member. */
 public interface Timeline extends Executor {
   long nanos();
 

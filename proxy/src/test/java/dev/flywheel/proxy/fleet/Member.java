@@ -123,7 +123,7 @@ final class Member implements Timeline, Leases.Listener {
 
   @Override
   public long nanos() {
-    return simulation.now();
+    return simulation.nanos();
   }
 
   @Override

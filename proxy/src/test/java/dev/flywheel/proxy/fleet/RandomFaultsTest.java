@@ -51,9 +51,10 @@ class RandomFaultsTest extends FleetTestBase {
         member.serve(CompletableFuture.completedFuture(null));
         assertFresh(member, entries, writes);
         Scope read = Member.item("table" + random.nextInt(2), random.nextInt(20));
-        entries.add(new Entry(member, read, member.cache(read), run.now(), member.doubts(read)));
+        entries.add(new Entry(member, read, member.cache(read), run.nanos(), member.doubts(read)));
         Scope written = Member.item("table" + index % 2, random.nextInt(20));
-        var unused = member.write(written).thenRun(() -> writes.add(new Write(written, run.now())));
+        var unused =
+            member.write(written).thenRun(() -> writes.add(new Write(written, run.nanos())));
       }
       run.pass(50);
     }

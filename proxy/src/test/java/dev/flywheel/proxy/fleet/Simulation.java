@@ -1,27 +1,20 @@
 package dev.flywheel.proxy.fleet;
 
+import dev.flywheel.proxy.follow.SimulatedTimeline;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
 
 /** A fleet on a simulated clock and a simulated server, all on the test's thread. */
-final class Simulation {
+final class Simulation extends SimulatedTimeline {
   static final Duration FORGET = Duration.ofSeconds(20);
-
-  private record Event(long at, long order, Runnable task) {}
 
   final Random random;
   final List<Message> published = new ArrayList<>();
-  private final PriorityQueue<Event> events =
-      new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private final List<Socket> sockets = new ArrayList<>();
   private final List<Runnable> backlog = new ArrayList<>();
-  private long now;
-  private long order;
   private boolean frozen;
   private boolean down;
 
@@ -29,22 +22,8 @@ final class Simulation {
     random = new Random(seed);
   }
 
-  long now() {
-    return now;
-  }
-
-  void later(Duration delay, Runnable task) {
-    events.add(new Event(now + delay.toNanos(), order++, task));
-  }
-
   void pass(long millis) {
-    long end = now + Duration.ofMillis(millis).toNanos();
-    while (!events.isEmpty() && events.peek().at() <= end) {
-      Event event = events.remove();
-      now = event.at();
-      event.task().run();
-    }
-    now = end;
+    pass(Duration.ofMillis(millis));
   }
 
   /** A member that has joined. */
@@ -138,9 +117,9 @@ final class Simulation {
 
     void request(Runnable atServer) {
       if (!member.mute) {
-        requestedAt = Math.max(requestedAt, now + member.latency.toNanos());
+        requestedAt = Math.max(requestedAt, nanos() + member.latency.toNanos());
         later(
-            Duration.ofNanos(requestedAt - now),
+            Duration.ofNanos(requestedAt - nanos()),
             () -> {
               if (frozen) {
                 backlog.add(atServer);
@@ -153,8 +132,8 @@ final class Simulation {
 
     void deliver(Runnable atMember) {
       if (!member.deaf) {
-        deliveredAt = Math.max(deliveredAt, now + member.latency.toNanos());
-        later(Duration.ofNanos(deliveredAt - now), atMember);
+        deliveredAt = Math.max(deliveredAt, nanos() + member.latency.toNanos());
+        later(Duration.ofNanos(deliveredAt - nanos()), atMember);
       }
     }
   }

@@ -9,22 +9,17 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** A stream that lists one shard a page, on a timeline that the test moves. */
-final class FakeStream implements Backend, Timeline {
-  private record Task(long at, long order, Runnable work) {}
-
+final class FakeStream extends SimulatedTimeline implements Backend {
   final List<Operation> calls = new ArrayList<>();
 
   /** The error that GetRecords gives, if any. */
@@ -33,10 +28,6 @@ final class FakeStream implements Backend, Timeline {
   private final TreeMap<String, List<String>> shards = new TreeMap<>();
   private final Map<String, String> parents = new HashMap<>();
   private final Set<String> closed = new HashSet<>();
-  private final PriorityQueue<Task> tasks =
-      new PriorityQueue<>(Comparator.comparingLong(Task::at).thenComparingLong(Task::order));
-  private long now;
-  private long order;
 
   void open(String shard, String parent) {
     shards.put(shard, new ArrayList<>());
@@ -49,26 +40,6 @@ final class FakeStream implements Backend, Timeline {
 
   void write(String shard, String key) {
     shards.get(shard).add(key);
-  }
-
-  void pass(Duration time) {
-    long end = now + time.toNanos();
-    while (!tasks.isEmpty() && tasks.peek().at() <= end) {
-      Task task = tasks.remove();
-      now = task.at();
-      task.work().run();
-    }
-    now = end;
-  }
-
-  @Override
-  public long nanos() {
-    return now;
-  }
-
-  @Override
-  public void later(Duration delay, Runnable task) {
-    tasks.add(new Task(now + delay.toNanos(), order++, task));
   }
 
   @Override

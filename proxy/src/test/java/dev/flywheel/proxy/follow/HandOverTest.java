@@ -3,25 +3,14 @@ package dev.flywheel.proxy.follow;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flywheel.protocol.ChangeListener;
-import dev.flywheel.protocol.ItemChange;
 import dev.flywheel.protocol.error.ErrorType;
-import dev.flywheel.protocol.table.KeySchema;
-import dev.flywheel.protocol.table.TableSchema;
-import dev.flywheel.protocol.value.AttributeValue.S;
 import dev.flywheel.proxy.follow.StreamFollower.State;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Followers that read only under a lease, and pass on their place. */
-class HandOverTest implements ChangeListener, Leases {
-  private static final String KILL = "the whole table";
-
-  private final FakeStream stream = new FakeStream();
-  private final List<String> heard = new ArrayList<>();
+class HandOverTest extends FollowerTestBase implements Leases {
   private StreamFollower follower;
   private Listener lease;
   private String position;
@@ -108,10 +97,7 @@ class HandOverTest implements ChangeListener, Leases {
   private void succeed() {
     heard.clear();
     follower = new StreamFollower(stream, this, table -> true, stream, this);
-    KeySchema key = new KeySchema(List.of(), List.of());
-    follower.tableSeen(
-        new TableSchema(
-            "orders", "arn", "id", key, Map.of(), new TableSchema.Stream("stream", "KEYS_ONLY")));
+    follower.tableSeen(table("orders", "stream"));
     stream.pass(ofSeconds(0));
     lease.granted(position);
     stream.pass(ofSeconds(5));
@@ -125,20 +111,5 @@ class HandOverTest implements ChangeListener, Leases {
   @Override
   public void release(String streamArn, String position) {
     this.position = position;
-  }
-
-  @Override
-  public void itemChanged(ItemChange change) {
-    heard.add(((S) change.key().get("pk")).value());
-  }
-
-  @Override
-  public void tableChanged(String tableName) {
-    heard.add(KILL);
-  }
-
-  @Override
-  public void everythingChanged() {
-    heard.add("everything");
   }
 }

@@ -4,49 +4,16 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flywheel.protocol.ChangeListener;
-import dev.flywheel.protocol.ItemChange;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.error.ErrorType;
-import dev.flywheel.protocol.table.KeySchema;
-import dev.flywheel.protocol.table.TableSchema;
-import dev.flywheel.protocol.value.AttributeValue.S;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class StreamFollowerTest implements ChangeListener {
-  private static final String KILL = "the whole table";
-
-  private final FakeStream stream = new FakeStream();
+class StreamFollowerTest extends FollowerTestBase {
   private final StreamFollower follower =
-      new StreamFollower(stream, this, "orders"::equals, stream);
-  private final List<String> heard = new ArrayList<>();
-
-  @Override
-  public void itemChanged(ItemChange change) {
-    heard.add(((S) change.key().get("pk")).value());
-  }
-
-  @Override
-  public void tableChanged(String tableName) {
-    heard.add(KILL);
-  }
-
-  @Override
-  public void everythingChanged() {
-    heard.add("everything");
-  }
-
-  private static TableSchema table(String name, String streamArn) {
-    TableSchema.Stream stream =
-        streamArn == null ? null : new TableSchema.Stream(streamArn, "KEYS_ONLY");
-    return new TableSchema(
-        name, "arn", "id", new KeySchema(List.of(), List.of()), Map.of(), stream);
-  }
+      new StreamFollower(stream, this, "orders"::equals, stream, Leases.ALONE);
 
   private List<String> heardIn(Duration time) {
     heard.clear();
