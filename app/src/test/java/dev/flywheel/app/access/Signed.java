@@ -23,9 +23,7 @@ record Signed(Api api, String id, String secret) {
         SdkHttpRequest.builder()
             .method(SdkHttpMethod.POST)
             .uri(api.endpoint())
-            .putHeader(
-                "X-Amz-Target",
-                operation.contains(".") ? operation : "DynamoDB_20120810." + operation)
+            .putHeader("X-Amz-Target", Api.target(operation))
             .build();
     SdkHttpRequest signed =
         AwsV4HttpSigner.create()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Wire;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -44,12 +45,9 @@ class PipeliningTest {
   }
 
   private static String request(String operation, String json, boolean chunked) {
-    String head =
-        "POST / HTTP/1.1\r\nHost: localhost\r\nX-Amz-Target: DynamoDB_20120810." + operation;
-    String framing =
-        chunked
-            ? "\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n"
-            : "\r\nContent-Length: %d\r\n\r\n%s";
-    return head + framing.formatted(json.length(), json.replace('\'', '"'));
+    return chunked
+        ? Wire.head(operation, "Transfer-Encoding: chunked")
+            + "%x\r\n%s\r\n0\r\n\r\n".formatted(json.length(), json.replace('\'', '"'))
+        : Wire.request(operation, json);
   }
 }

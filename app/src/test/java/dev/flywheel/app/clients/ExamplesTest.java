@@ -115,10 +115,6 @@ class ExamplesTest {
   }
 
   private static double hits(String table) {
-    return Api.metric(
-        flywheel.adminEndpoint(),
-        "flywheel_requests_total",
-        "cache=\"hit\"",
-        "table=\"" + table + '"');
+    return Api.hits(flywheel.adminEndpoint(), table);
   }
 }

@@ -85,18 +85,14 @@ class ManualTest {
           shop.getItem(get -> get.tableName(table).key(Map.of("pk", AttributeValue.fromS("a"))));
         }
       }
-      assertThat(hits(flywheel, "countries")).isEqualTo(2);
-      assertThat(hits(flywheel, "sessions")).isEqualTo(1);
-      assertThat(hits(flywheel, "payments")).isZero();
+      assertThat(Api.hits(flywheel.adminEndpoint(), "countries")).isEqualTo(2);
+      assertThat(Api.hits(flywheel.adminEndpoint(), "sessions")).isEqualTo(1);
+      assertThat(Api.hits(flywheel.adminEndpoint(), "payments")).isZero();
       assertThat(reports.scan(scan -> scan.tableName("payments")).count()).isZero();
       assertThatThrownBy(() -> reports.scan(scan -> scan.tableName("sessions")))
           .hasStackTraceContaining("reports");
       assertThatThrownBy(() -> reports.deleteTable(delete -> delete.tableName("payments")))
           .hasStackTraceContaining("reports");
     }
-  }
-
-  private static double hits(Flywheel flywheel, String table) {
-    return Api.metric(flywheel.adminEndpoint(), "flywheel_requests_total", "\"hit\"", table);
   }
 }

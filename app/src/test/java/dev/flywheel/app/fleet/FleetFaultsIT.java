@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.harness.Programs;
 import dev.flywheel.benchmarks.check.CheckResult;
 import dev.flywheel.benchmarks.check.CheckSettings;
 import dev.flywheel.benchmarks.check.Checker;
@@ -66,12 +67,12 @@ class FleetFaultsIT extends FleetTestBase {
     writer.put("orders", "k", "old");
     awaitSettled("orders", "k", List.of(paused));
 
-    RedisServer.signal(sleeper.process(), "STOP");
+    Programs.signal(sleeper.process(), "STOP");
     writer.put("orders", "k", "new");
     pass(BOUND);
     CompletableFuture<Api.Answer> queued = paused.send("GetItem", Api.getting("orders", "k"));
     pass(Duration.ofMillis(100));
-    RedisServer.signal(sleeper.process(), "CONT");
+    Programs.signal(sleeper.process(), "CONT");
 
     assertThat(queued.join().json().at("/Item/v/S").asText()).isEqualTo("new");
   }

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Certificate;
 import dev.flywheel.app.harness.Launched;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.RedisServer;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -75,36 +76,30 @@ class FleetLinkIT extends FleetTestBase {
 
   @Test
   void tlsVerifiesTheCertificateAndTheHostName() {
-    String ours = certificate("ours", "IP:127.0.0.1");
-    String others = certificate("others", "DNS:elsewhere.invalid");
-    String right = tlsServer("ours");
-    String misnamed = tlsServer("others");
+    Certificate ours = Certificate.create(folder, "ours", "IP:127.0.0.1");
+    Certificate others = Certificate.create(folder, "others", "DNS:elsewhere.invalid");
+    String right = tlsServer(ours);
+    String misnamed = tlsServer(others);
 
-    Flywheel first = proxyAt(right, "--fleet-ca=" + ours);
-    proxyAt(right, "--fleet-ca=" + ours);
+    Flywheel first = proxyAt(right, "--fleet-ca=" + ours.pem());
+    proxyAt(right, "--fleet-ca=" + ours.pem());
     soon().until(() -> present(first) == 2);
 
     assertRefused(() -> proxyAt(right), "TLS failed");
-    assertRefused(() -> proxyAt(right, "--fleet-ca=" + others), "TLS failed");
-    assertRefused(() -> proxyAt(misnamed, "--fleet-ca=" + others), "subject alternative names");
-    assertRefused(() -> proxyAt(right, "--fleet-ca=" + folder.resolve("ours.key")), "cannot join");
+    assertRefused(() -> proxyAt(right, "--fleet-ca=" + others.pem()), "TLS failed");
+    assertRefused(
+        () -> proxyAt(misnamed, "--fleet-ca=" + others.pem()), "subject alternative names");
+    assertRefused(() -> proxyAt(right, "--fleet-ca=" + ours.key()), "cannot join");
   }
 
-  private String certificate(String name, String subject) {
-    String options =
-        "req -x509 -newkey rsa:2048 -nodes -subj /CN=%1$s -keyout %1$s.key -out %1$s.pem"
-            .formatted(name);
-    List<String> words = new ArrayList<>(List.of(Programs.find("openssl")));
-    words.addAll(List.of(options.split(" ")));
-    words.addAll(List.of("-addext", "subjectAltName=" + subject));
-    Programs.run(Programs.command(Map.of(), words).directory(folder.toFile()));
-    return folder.resolve(name + ".pem").toString();
-  }
-
-  private String tlsServer(String name) {
-    String path = folder.resolve(name).toString();
+  private String tlsServer(Certificate certificate) {
     RedisServer tls =
-        new RedisServer(folder, "--tls-cert-file", path + ".pem", "--tls-key-file", path + ".key");
+        new RedisServer(
+            folder,
+            "--tls-cert-file",
+            certificate.pem().toString(),
+            "--tls-key-file",
+            certificate.key().toString());
     return "rediss://127.0.0.1:" + closing(tls).port;
   }
 

@@ -42,14 +42,17 @@ public record Api(URI endpoint) {
     }
   }
 
+  /** The {@code X-Amz-Target} of one of DynamoDB's operations. A whole target stays as it is. */
+  public static String target(String operation) {
+    return operation.contains(".") ? operation : "DynamoDB_20120810." + operation;
+  }
+
   /** Headers are given as name, value, name, value. */
   public CompletableFuture<Answer> send(String operation, String json, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(endpoint)
             .timeout(Duration.ofSeconds(30))
-            .header(
-                "X-Amz-Target",
-                operation.contains(".") ? operation : "DynamoDB_20120810." + operation)
+            .header("X-Amz-Target", target(operation))
             .header("Content-Type", "application/x-amz-json-1.0")
             .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')));
     if (headers.length > 0) {
@@ -128,6 +131,11 @@ public record Api(URI endpoint) {
         .filter(line -> Arrays.stream(labels).allMatch(line::contains))
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
         .sum();
+  }
+
+  /** How many requests on a table were hits. */
+  public static double hits(URI admin, String table) {
+    return metric(admin, "flywheel_requests_total", "cache=\"hit\"", "table=\"" + table + '"');
   }
 
   /** The Java SDK, signing with this key. */

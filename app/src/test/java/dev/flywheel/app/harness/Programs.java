@@ -99,6 +99,11 @@ public final class Programs {
     }
   }
 
+  /** Sends a process a signal, such as {@code STOP}. */
+  public static void signal(Process process, String signal) {
+    run(command(Map.of(), List.of("sh", "-c", "kill -" + signal + " " + process.pid())));
+  }
+
   /** A loopback port that was free a moment ago. */
   public static int freePort() {
     try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {

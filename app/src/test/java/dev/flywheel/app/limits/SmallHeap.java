@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.harness.Wire;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.harness.Wire;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.app.harness.Node;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.YamlFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ class DashboardFilesTest {
   @Test
   void everyPanelHasAUnitADescriptionAndTheChosenDataSource() throws IOException {
     for (Path file : Dashboards.files()) {
-      JsonNode dashboard = Dashboards.read(file);
+      JsonNode dashboard = YamlFile.read(file);
       assertThat(dashboard.path("panels").valueStream().map(panel -> panel.path("id")))
           .doesNotHaveDuplicates();
       assertThat(dashboard.findParents("targets"))
@@ -61,7 +62,7 @@ class DashboardFilesTest {
   void everyAlertHasARunbookEntryAndPassesItsTest() throws IOException {
     String runbook = Files.readString(Programs.ROOT.resolve("docs/runbook.md"));
     Path tests = Dashboards.ALERTS.resolveSibling("alerts-test.yml");
-    List<String> tested = Dashboards.read(tests).findValuesAsText("alertname");
+    List<String> tested = YamlFile.read(tests).findValuesAsText("alertname");
     assertThat(Dashboards.alerts().stream().map(alert -> alert.path("alert").asText()))
         .isNotEmpty()
         .allMatch(tested::contains, "is tested")
@@ -75,7 +76,7 @@ class DashboardFilesTest {
 
   @Test
   void theComposeFilePublishesOnLoopbackAndShipsNoSecret() {
-    JsonNode compose = Dashboards.read(Dashboards.FOLDER.resolve("compose.yaml"));
+    JsonNode compose = YamlFile.read(Dashboards.FOLDER.resolve("compose.yaml"));
     assertThat(compose.findValues("ports").stream().flatMap(JsonNode::valueStream))
         .isNotEmpty()
         .allMatch(port -> port.asText().startsWith("127.0.0.1:"));

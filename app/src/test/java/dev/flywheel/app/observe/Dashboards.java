@@ -1,15 +1,13 @@
 package dev.flywheel.app.observe;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.YamlFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.yaml.snakeyaml.Yaml;
 
 /** The files of {@code dashboards/}. */
 final class Dashboards {
@@ -25,16 +23,6 @@ final class Dashboards {
   }
 
   static List<JsonNode> alerts() {
-    return read(ALERTS).findParents("alert");
-  }
-
-  /** YAML, or JSON. */
-  static JsonNode read(Path file) {
-    try {
-      Object tree = new Yaml().load(Files.readString(file));
-      return new ObjectMapper().valueToTree(tree);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return YamlFile.read(ALERTS).findParents("alert");
   }
 }

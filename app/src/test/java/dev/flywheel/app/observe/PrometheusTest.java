@@ -6,9 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.app.Flywheel;
-import dev.flywheel.app.fleet.RedisServer;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.RedisServer;
+import dev.flywheel.app.harness.YamlFile;
 import dev.flywheel.protocol.json.Json;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -113,7 +114,7 @@ class PrometheusTest {
   private static Set<String> queries() throws IOException {
     Set<String> queries = new TreeSet<>();
     for (Path file : Dashboards.files()) {
-      JsonNode dashboard = Dashboards.read(file);
+      JsonNode dashboard = YamlFile.read(file);
       List<String> own = new ArrayList<>(dashboard.findValuesAsText("expr"));
       for (JsonNode variable : dashboard.at("/templating/list")) {
         if (variable.path("type").asText().equals("query")) {

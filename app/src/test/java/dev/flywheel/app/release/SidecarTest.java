@@ -3,19 +3,16 @@ package dev.flywheel.app.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.config.Commands;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.YamlFile;
 import dev.flywheel.app.server.Heap;
 import dev.flywheel.app.server.ServeCommand;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.yaml.snakeyaml.Yaml;
 import picocli.CommandLine.Command;
 
 /** Checks the files in {@code deploy/} as far as can be done without a cluster. */
@@ -25,8 +22,6 @@ class SidecarTest {
 
   @Command(subcommands = ServeCommand.class)
   static final class Root {}
-
-  SidecarTest() throws IOException {}
 
   @Test
   void theirArgumentsSuitTheImageAndTheirMemory() {
@@ -60,8 +55,7 @@ class SidecarTest {
         .isEqualTo(Heap.megabytesWithin(1L << 40, cacheSize));
   }
 
-  private static JsonNode read(String file) throws IOException {
-    Object parsed = new Yaml().load(Files.readString(Programs.ROOT.resolve("deploy/" + file)));
-    return new ObjectMapper().valueToTree(parsed);
+  private static JsonNode read(String file) {
+    return YamlFile.read(Programs.ROOT.resolve("deploy/" + file));
   }
 }

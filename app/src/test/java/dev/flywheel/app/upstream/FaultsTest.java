@@ -7,12 +7,12 @@ import static org.awaitility.Awaitility.await;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.Wire;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
-import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -143,12 +143,8 @@ class FaultsTest {
     Api api = start();
     api.get("orders", "a");
     behaviour = stall -> {};
-    try (Socket client = new Socket(flywheel.endpoint().getHost(), flywheel.endpoint().getPort())) {
-      String head =
-          "POST / HTTP/1.1\r\nHost: localhost\r\nX-Amz-Target: %s\r\nContent-Length: %d\r\n\r\n";
-      String request =
-          head.formatted(Operation.PUT_ITEM.target(), WRITE.length()) + WRITE.replace('\'', '"');
-      client.getOutputStream().write(request.getBytes(UTF_8));
+    try (Wire client = new Wire(flywheel.endpoint())) {
+      client.send(Wire.request("PutItem", WRITE));
       await().until(() -> received.size() == 2);
     }
     await().until(() -> Api.metric(flywheel.adminEndpoint(), "flywheel_connections") == 1);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Certificate;
 import dev.flywheel.app.harness.Launched;
 import dev.flywheel.app.harness.Programs;
 import java.nio.file.Path;
@@ -19,28 +20,21 @@ import org.junit.jupiter.api.io.TempDir;
 /** A store that listens with TLS, under a certificate for the name localhost alone. */
 class TlsIT {
   @TempDir static Path folder;
+  private static Certificate certificate;
   private static Flywheel store;
 
   @BeforeAll
   static void start() {
-    run(
-        Programs.find("openssl"),
-        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 1 -subj /CN=localhost"
-            + " -addext subjectAltName=DNS:localhost");
-    run(
-        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-        "-importcert -noprompt -file cert.pem -keystore trust.p12 -storepass changeit");
+    certificate = Certificate.create(folder, "localhost", "DNS:localhost");
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    String options =
+        "-importcert -noprompt -file localhost.pem -keystore trust.p12 -storepass changeit";
+    List<String> words = new ArrayList<>(List.of(keytool));
+    words.addAll(List.of(options.split(" ")));
+    Programs.run(Programs.command(Map.of(), words).directory(folder.toFile()));
     store =
         Flywheel.start(
-            "store",
-            "--tls-cert=" + folder.resolve("cert.pem"),
-            "--tls-key=" + folder.resolve("key.pem"));
-  }
-
-  private static void run(String program, String arguments) {
-    ProcessBuilder command = Programs.command(Map.of(), new ArrayList<>(List.of(program)));
-    command.command().addAll(List.of(arguments.split(" ")));
-    Programs.run(command.directory(folder.toFile()));
+            "store", "--tls-cert=" + certificate.pem(), "--tls-key=" + certificate.key());
   }
 
   @AfterAll
@@ -81,9 +75,8 @@ class TlsIT {
 
   @Test
   void aFileThatIsNoKeyIsNamedAtStart() {
-    Path certificate = folder.resolve("cert.pem");
-    assertThatThrownBy(
-            () -> Flywheel.start("store", "--tls-cert=" + certificate, "--tls-key=" + certificate))
+    Path pem = certificate.pem();
+    assertThatThrownBy(() -> Flywheel.start("store", "--tls-cert=" + pem, "--tls-key=" + pem))
         .hasMessageContaining("PRIVATE KEY");
   }
 }

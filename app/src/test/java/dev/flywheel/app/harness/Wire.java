@@ -1,4 +1,4 @@
-package dev.flywheel.app.limits;
+package dev.flywheel.app.harness;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -14,14 +14,14 @@ import java.net.URI;
 import java.util.zip.GZIPOutputStream;
 
 /** A bare connection, for what no HTTP client would send. JSON takes single quotes. */
-final class Wire implements AutoCloseable {
-  record Response(int status, String body) {
-    boolean is(String error) {
+public final class Wire implements AutoCloseable {
+  public record Response(int status, String body) {
+    public boolean is(String error) {
       return status != 200 && body.contains(error);
     }
 
     /** Whether an SDK would send the request again. */
-    boolean saysBusy() {
+    public boolean saysBusy() {
       return is("ThrottlingException") || (status == 503 && body.contains("memory for the reply"));
     }
 
@@ -34,7 +34,7 @@ final class Wire implements AutoCloseable {
   private final Socket socket = new Socket();
   private final InputStream in;
 
-  Wire(URI endpoint) throws IOException {
+  public Wire(URI endpoint) throws IOException {
     // So that what we leave unread stays in the server, not in our kernel.
     socket.setReceiveBufferSize(64 * 1024);
     socket.setSoTimeout(30_000);
@@ -44,21 +44,21 @@ final class Wire implements AutoCloseable {
   }
 
   /** A request's first lines, with these headers and without a body. */
-  static String head(String operation, String... headers) {
+  public static String head(String operation, String... headers) {
     return "POST / HTTP/1.1\r\nHost: localhost\r\nX-Amz-Target: DynamoDB_20120810.%s\r\n%s\r\n\r\n"
         .formatted(operation, String.join("\r\n", headers));
   }
 
-  static String request(String operation, String json) {
+  public static String request(String operation, String json) {
     return head(operation, "Content-Length: " + json.length()) + json.replace('\'', '"');
   }
 
-  static String gzipped(String operation, String compressed) {
+  public static String gzipped(String operation, String compressed) {
     return head(operation, "Content-Encoding: gzip", "Content-Length: " + compressed.length())
         + compressed;
   }
 
-  static String gzip(String json) throws IOException {
+  public static String gzip(String json) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (GZIPOutputStream out = new GZIPOutputStream(bytes)) {
       out.write(json.replace('\'', '"').getBytes(ISO_8859_1));
@@ -67,13 +67,13 @@ final class Wire implements AutoCloseable {
   }
 
   /** Sends one request on a connection of its own. */
-  static Response exchange(URI endpoint, String request) throws IOException {
+  public static Response exchange(URI endpoint, String request) throws IOException {
     try (Wire wire = new Wire(endpoint)) {
       return wire.send(request).read();
     }
   }
 
-  Wire send(String bytes) throws IOException {
+  public Wire send(String bytes) throws IOException {
     for (int at = 0; at < bytes.length(); at += 65_536) {
       String part = bytes.substring(at, Math.min(bytes.length(), at + 65_536));
       socket.getOutputStream().write(part.getBytes(ISO_8859_1));
@@ -82,13 +82,13 @@ final class Wire implements AutoCloseable {
   }
 
   /** Waits until a reply has begun to arrive, and leaves it unread. */
-  void awaitReply() throws IOException {
+  public void awaitReply() throws IOException {
     in.mark(1);
     var unused = in.read();
     in.reset();
   }
 
-  Response read() throws IOException {
+  public Response read() throws IOException {
     int status = Integer.parseInt(line().substring(9, 12));
     int length = 0;
     for (String header = line(); !header.isEmpty(); header = line()) {
@@ -104,7 +104,7 @@ final class Wire implements AutoCloseable {
   }
 
   /** Reads until the server hangs up. It throws if that takes more than 30 seconds. */
-  String readToEnd() throws IOException {
+  public String readToEnd() throws IOException {
     try {
       return new String(in.readAllBytes(), ISO_8859_1);
     } catch (SocketException reset) {

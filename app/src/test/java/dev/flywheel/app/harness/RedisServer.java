@@ -1,8 +1,7 @@
-package dev.flywheel.app.fleet;
+package dev.flywheel.app.harness;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.flywheel.app.harness.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,7 +16,7 @@ public final class RedisServer implements AutoCloseable {
   /** Set {@code -Dfleet.server=valkey-server} to run the tests against that. */
   private static final String PROGRAM = System.getProperty("fleet.server", "redis-server");
 
-  final int port = Programs.freePort();
+  public final int port = Programs.freePort();
   private final Path log;
   private final ProcessBuilder command;
   private Process process;
@@ -36,16 +35,11 @@ public final class RedisServer implements AutoCloseable {
     start();
   }
 
-  static void signal(Process process, String signal) {
-    Programs.run(
-        Programs.command(Map.of(), List.of("sh", "-c", "kill -" + signal + " " + process.pid())));
-  }
-
   public String url() {
     return "redis://127.0.0.1:" + port;
   }
 
-  void start() {
+  public void start() {
     try {
       process = command.start();
     } catch (IOException e) {
@@ -57,11 +51,11 @@ public final class RedisServer implements AutoCloseable {
   }
 
   public void freeze() {
-    signal(process, "STOP");
+    Programs.signal(process, "STOP");
   }
 
   public void thaw() {
-    signal(process, "CONT");
+    Programs.signal(process, "CONT");
   }
 
   @Override
