@@ -94,7 +94,12 @@ public enum Operation {
     ALTERS_TABLE,
     /** Changes settings, backups or tags, but neither items nor key schemas. */
     ADMINISTERS,
-    UNKNOWN
+    UNKNOWN;
+
+    /** Whether the operation is sure to change nothing. */
+    public boolean onlyReads() {
+      return this == READS_ITEMS || this == READS_STREAM || this == DESCRIBES;
+    }
   }
 
   private static final Map<String, Operation> BY_TARGET = new HashMap<>();

@@ -5,12 +5,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import java.util.Set;
 import java.util.zip.CRC32;
 
 /** An answer, ready to send. Immutable. */
 public final class Reply {
   /** The {@link #table} of a reply that concerns no single existing table. */
   public static final String NO_TABLE = "";
+
+  private static final Set<String> THROTTLES =
+      Set.of(
+          "ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded");
 
   private final int status;
   private final byte[] body;
@@ -136,6 +141,15 @@ public final class Reply {
     } catch (DynamoException notJson) {
       return "";
     }
+  }
+
+  public boolean isThrottled() {
+    return status == 429 || THROTTLES.contains(errorName());
+  }
+
+  /** Whether the backend is busy or down, whatever it was asked. */
+  public boolean isTransient() {
+    return status >= 500 || isThrottled();
   }
 
   public boolean is(ErrorType type) {

@@ -74,7 +74,8 @@ class AdminCommandTest {
     admin("bypass", "on");
     assertThat(admin("bypass", "off", "switched")).contains("stays uncached");
     assertThat(api.get("other", "a").cacheStatus()).contains("bypass");
-    assertThat(Api.metric(flywheel.adminEndpoint(), "flywheel_cache_enabled")).isZero();
+    assertThat(Api.fetch(flywheel.adminEndpoint(), "/metrics").body())
+        .containsPattern("flywheel_cache_enabled\\S* 0.0");
 
     admin("bypass", "off");
     assertThat(api.value("switched", "a")).isEqualTo("new");

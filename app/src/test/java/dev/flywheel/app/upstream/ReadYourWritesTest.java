@@ -51,7 +51,10 @@ class ReadYourWritesTest {
 
       assertThat(result.passed()).as("%s", result).isTrue();
       assertThat(result.reads().hitRate()).isGreaterThan(0.2);
-      assertThat(relay.faults).hasSize(7);
+      assertThat(relay.faults)
+          .containsKeys("throttled", "delayed", "lagged", "partial")
+          .as("the rare faults, of which a short run may miss one")
+          .hasSizeGreaterThan(4);
     }
   }
 

@@ -1,15 +1,15 @@
 package dev.flywheel.cache.entry;
 
-import java.util.concurrent.ThreadLocalRandom;
-import com.github.benmanes.caffeine.cache.Policy;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import dev.flywheel.cache.scope.Tokens;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.cache.stats.RemovalCause;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.entry.Entry;
-import dev.flywheel.cache.forward.Failures;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
@@ -110,8 +109,7 @@ final class BatchRead {
       }
     } finally {
       // Other readers must not get an error that may be about another table of this batch.
-      Fill.Result rest =
-          Failures.isTransient(reply) ? Fill.Result.failed(reply) : Fill.Result.UNANSWERED;
+      Fill.Result rest = reply.isTransient() ? Fill.Result.failed(reply) : Fill.Result.UNANSWERED;
       led.values().forEach(fill -> fills.finish(fill, rest));
     }
   }
@@ -125,7 +123,7 @@ final class BatchRead {
   }
 
   private CompletableFuture<Reply> reply() {
-    if (refusal != null && !Failures.isTransient(refusal)) {
+    if (refusal != null && !refusal.isTransient()) {
       return refusal.is(ErrorType.RESOURCE_NOT_FOUND)
           ? CompletableFuture.completedFuture(refusal)
           : backend.handle(batch.request());

@@ -4,7 +4,6 @@ import dev.flywheel.cache.entry.Entries;
 import dev.flywheel.cache.entry.Entry;
 import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.entry.Lifetimes;
-import dev.flywheel.cache.forward.Failures;
 import dev.flywheel.cache.scope.Token;
 import dev.flywheel.cache.scope.Tokens;
 import dev.flywheel.cache.stats.CacheStats;
@@ -146,7 +145,7 @@ public final class Fills {
     if (!reply.isOk()) {
       refused(table, reply);
       // Any other error may be about what we changed, as when IAM forbids reading a whole item.
-      return Failures.isTransient(reply) || reply.is(ErrorType.RESOURCE_NOT_FOUND)
+      return reply.isTransient() || reply.is(ErrorType.RESOURCE_NOT_FOUND)
           ? Fill.Result.failed(reply)
           : Fill.Result.UNANSWERED;
     }

@@ -1,7 +1,6 @@
 package dev.flywheel.cache.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flywheel.cache.forward.Failures;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.ErrorType;
@@ -24,7 +23,7 @@ enum Outcome {
     if (reply.outcomeUnknown() || reply.is(ErrorType.TRANSACTION_IN_PROGRESS)) {
       return UNKNOWN;
     }
-    if (Failures.isTransient(reply)) {
+    if (reply.isTransient()) {
       return REFUSED;
     }
     return switch (operation) {

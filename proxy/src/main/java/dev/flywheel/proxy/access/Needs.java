@@ -1,6 +1,7 @@
 package dev.flywheel.proxy.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.protocol.Operation.Effect;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.partiql.Statement;
@@ -15,14 +16,11 @@ final class Needs {
   private Needs() {}
 
   static boolean onlyReads(Request request) {
-    return switch (request.operation().effect()) {
-      case READS_ITEMS, READS_STREAM, DESCRIBES -> true;
-      case RUNS_STATEMENTS -> {
-        List<Statement> statements = statements(request);
-        yield statements != null && statements.stream().noneMatch(Statement::writes);
-      }
-      case WRITES_ITEMS, ALTERS_TABLE, ADMINISTERS, UNKNOWN -> false;
-    };
+    if (request.operation().effect() != Effect.RUNS_STATEMENTS) {
+      return request.operation().effect().onlyReads();
+    }
+    List<Statement> statements = statements(request);
+    return statements != null && statements.stream().noneMatch(Statement::writes);
   }
 
   /**

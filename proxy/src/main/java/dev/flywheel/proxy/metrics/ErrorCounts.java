@@ -33,7 +33,7 @@ final class ErrorCounts {
 
   void count(Operation operation, String table, Reply reply) {
     String name = reply.errorName();
-    ErrorKind kind = ErrorKind.of(reply.status(), name);
+    ErrorKind kind = ErrorKind.of(reply);
     String error = KNOWN_NAMES.contains(name) || admit(name) ? name : OTHER;
     Series series = new Series(operation, table, error, kind);
     if (counts.size() >= MAX_SERIES && !counts.containsKey(series)) {

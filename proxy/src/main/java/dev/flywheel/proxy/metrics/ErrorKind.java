@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.metrics;
 
-import java.util.Set;
+import dev.flywheel.protocol.Reply;
 
 /** Whose trouble an error is. */
 public enum ErrorKind {
@@ -9,14 +9,10 @@ public enum ErrorKind {
   THROTTLE,
   SERVER;
 
-  private static final Set<String> THROTTLES =
-      Set.of(
-          "ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded");
-
-  static ErrorKind of(int status, String error) {
-    if (status == 429 || THROTTLES.contains(error)) {
+  static ErrorKind of(Reply error) {
+    if (error.isThrottled()) {
       return THROTTLE;
     }
-    return status >= 400 && status < 500 ? CLIENT : SERVER;
+    return error.status() >= 400 && error.status() < 500 ? CLIENT : SERVER;
   }
 }

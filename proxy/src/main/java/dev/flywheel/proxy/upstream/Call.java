@@ -137,10 +137,7 @@ final class Call {
   }
 
   private boolean isReadOnly() {
-    return switch (request.operation().effect()) {
-      case READS_ITEMS, READS_STREAM, DESCRIBES -> true;
-      default -> false;
-    };
+    return request.operation().effect().onlyReads();
   }
 
   private void timedOut() {
