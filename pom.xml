@@ -14,6 +14,7 @@
     <module>cache</module>
     <module>backend-store</module>
     <module>proxy</module>
+    <module>tools</module>
     <module>benchmarks</module>
     <module>app</module>
   </modules>
@@ -80,7 +81,7 @@
       </dependency>
       <dependency>
         <groupId>dev.flywheel</groupId>
-        <artifactId>flywheel-benchmarks</artifactId>
+        <artifactId>flywheel-tools</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -29,7 +29,7 @@
     </dependency>
     <dependency>
       <groupId>dev.flywheel</groupId>
-      <artifactId>flywheel-benchmarks</artifactId>
+      <artifactId>flywheel-tools</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

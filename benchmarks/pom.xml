@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>flywheel-benchmarks</artifactId>
-  <description>Load generator, consistency checker, JMH, comparison with peers</description>
+  <description>What the project runs: JMH, the comparison with peers and the soak</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -32,38 +32,13 @@
       <artifactId>flywheel-proxy</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
-      <version>2.2.2</version>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-tools</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>me.tongfei</groupId>
-      <artifactId>progressbar</artifactId>
-      <version>0.10.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>uplot</artifactId>
-      <version>1.6.30</version>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>dynamodb</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>netty-nio-client</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>apache5-client</artifactId>
     </dependency>
     <!-- The microbenchmarks are test sources, which keeps JMH out of the release. -->
     <dependency>

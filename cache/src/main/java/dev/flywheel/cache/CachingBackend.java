@@ -1,7 +1,5 @@
 package dev.flywheel.cache;
 
-import dev.flywheel.cache.admin.CacheAdmin;
-import dev.flywheel.cache.admin.FleetMember;
 import dev.flywheel.cache.entry.Entries;
 import dev.flywheel.cache.entry.Lifetimes;
 import dev.flywheel.cache.forward.Bypass;

@@ -10,7 +10,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.Rig.Call;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;

@@ -9,8 +9,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.Rig.Call;
-import dev.flywheel.cache.read.HotKeys.HotKey;
 import dev.flywheel.cache.settings.CacheSettings;
+import dev.flywheel.cache.stats.HotKey;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.value.ValueJson;

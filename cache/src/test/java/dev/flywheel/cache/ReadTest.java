@@ -11,7 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flywheel.cache.Rig.Call;
 import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.cache.stats.RemovalCause;
+import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -269,6 +271,11 @@ class ReadTest {
 
   private static Request within(int seconds) {
     Operation get = Operation.GET_ITEM;
-    return new Request(get, get.target(), get("a").body(), Duration.ofSeconds(seconds).toNanos());
+    return new Request(
+        get,
+        get.target(),
+        get("a").body(),
+        new CacheControl(Duration.ofSeconds(seconds).toNanos(), false),
+        Caller.BACKGROUND);
   }
 }

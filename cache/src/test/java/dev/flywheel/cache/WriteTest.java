@@ -13,6 +13,8 @@ import static dev.flywheel.cache.Rig.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.Rig.Call;
+import dev.flywheel.protocol.CacheControl;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.ItemChange;
 import dev.flywheel.protocol.ItemChange.Image;
 import dev.flywheel.protocol.Operation;
@@ -237,6 +239,10 @@ class WriteTest {
 
   private static Request unknown(String body) {
     return new Request(
-        Operation.UNKNOWN, "DynamoDB_20120810.New", Rig.bytes(body), Request.ANY_AGE);
+        Operation.UNKNOWN,
+        "DynamoDB_20120810.New",
+        Rig.bytes(body),
+        CacheControl.DEFAULT,
+        Caller.BACKGROUND);
   }
 }

@@ -17,6 +17,8 @@ public final class Reply {
       Set.of(
           "ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded");
 
+  private static final byte[] GIVEN_UP = {'{', '}'};
+
   private final int status;
   private final byte[] body;
   private final int crc32;
@@ -24,6 +26,7 @@ public final class Reply {
   private final String table;
   private final boolean unsent;
   private final String detail;
+  private final String requestId;
 
   private Reply(
       int status,
@@ -32,7 +35,8 @@ public final class Reply {
       CacheOutcome outcome,
       String table,
       boolean unsent,
-      String detail) {
+      String detail,
+      String requestId) {
     this.status = status;
     this.body = body;
     this.crc32 = crc32;
@@ -40,14 +44,20 @@ public final class Reply {
     this.table = table;
     this.unsent = unsent;
     this.detail = detail;
+    this.requestId = requestId;
   }
 
   public static Reply of(int status, byte[] body) {
-    return new Reply(status, body, crc32Of(body), CacheOutcome.BYPASS, NO_TABLE, false, "");
+    return new Reply(status, body, crc32Of(body), CacheOutcome.BYPASS, NO_TABLE, false, "", "");
   }
 
   public static Reply ok(JsonNode json) {
     return of(200, Json.bytes(json));
+  }
+
+  /** A success whose {@link Request#withOptionalReplyBody optional body} was given up. */
+  public static Reply okWithoutBody() {
+    return of(200, GIVEN_UP);
   }
 
   public static Reply error(DynamoException error) {
@@ -60,7 +70,7 @@ public final class Reply {
 
   /** Stored bytes, with the checksum that {@link #crc32Of} gave for them. */
   public static Reply hit(byte[] body, int crc32, String table) {
-    return new Reply(200, body, crc32, CacheOutcome.HIT, table, false, "");
+    return new Reply(200, body, crc32, CacheOutcome.HIT, table, false, "", "");
   }
 
   public static int crc32Of(byte[] bytes) {
@@ -71,17 +81,32 @@ public final class Reply {
 
   /** This reply as the metrics and the {@code Cache-Status} header should describe it. */
   public Reply labelled(CacheOutcome outcome, String table) {
-    return new Reply(status, body, crc32, outcome, table, unsent, detail);
+    return new Reply(status, body, crc32, outcome, table, unsent, detail, requestId);
   }
 
   /** This failure, with the knowledge that the request never reached the backend. */
   public Reply unsent() {
-    return new Reply(status, body, crc32, outcome, table, true, detail);
+    return new Reply(status, body, crc32, outcome, table, true, detail, requestId);
   }
 
   /** This reply with a note for the {@code Cache-Status} header: our own words, never a user's. */
   public Reply withDetail(String detail) {
-    return new Reply(status, body, crc32, outcome, table, unsent, detail);
+    return new Reply(status, body, crc32, outcome, table, unsent, detail, requestId);
+  }
+
+  /** This reply with the upstream's {@code x-amzn-RequestId}, by which AWS can trace it. */
+  public Reply withRequestId(String requestId) {
+    return new Reply(status, body, crc32, outcome, table, unsent, detail, requestId);
+  }
+
+  /** See {@link #withRequestId}. Empty if no upstream gave one. */
+  public String requestId() {
+    return requestId;
+  }
+
+  /** Whether this is an {@link #okWithoutBody}, whose empty object says nothing of the item. */
+  public boolean lacksBody() {
+    return body == GIVEN_UP;
   }
 
   /** See {@link #withDetail}. Usually empty. */

@@ -8,34 +8,40 @@ import org.jspecify.annotations.Nullable;
 
 /** One API call. It holds its raw bytes, and parses them once, when first asked. */
 public final class Request {
-  /** The {@link #maxAgeNanos} of a request that sets no bound. */
-  public static final long ANY_AGE = Long.MAX_VALUE;
-
   private final Operation operation;
   private final String target;
   private final byte[] body;
-  private final long maxAgeNanos;
-  private final MemoryBudget memory;
+  private final CacheControl cacheControl;
+  private final Caller caller;
+  private final boolean replyBodyOptional;
 
   // A request passes from thread to thread through executors and futures, which publish this.
   private @Nullable ObjectNode json;
 
-  public Request(Operation operation, String target, byte[] body, long maxAgeNanos) {
-    this(operation, target, body, maxAgeNanos, MemoryBudget.UNLIMITED);
-  }
-
   /** A request as it arrived. The target is kept because unknown ones are forwarded too. */
   public Request(
-      Operation operation, String target, byte[] body, long maxAgeNanos, MemoryBudget memory) {
+      Operation operation, String target, byte[] body, CacheControl cacheControl, Caller caller) {
+    this(operation, target, body, cacheControl, caller, false);
+  }
+
+  private Request(
+      Operation operation,
+      String target,
+      byte[] body,
+      CacheControl cacheControl,
+      Caller caller,
+      boolean replyBodyOptional) {
     this.operation = operation;
     this.target = target;
     this.body = body;
-    this.maxAgeNanos = maxAgeNanos;
-    this.memory = memory;
+    this.cacheControl = cacheControl;
+    this.caller = caller;
+    this.replyBodyOptional = replyBodyOptional;
   }
 
   public static Request of(Operation operation, byte[] body) {
-    return new Request(operation, operation.target(), body, ANY_AGE);
+    return new Request(
+        operation, operation.target(), body, CacheControl.DEFAULT, Caller.BACKGROUND);
   }
 
   /** A request of our own making. The caller must not change the tree afterwards. */
@@ -58,9 +64,22 @@ public final class Request {
     return body;
   }
 
-  /** The oldest cached answer that the client accepts: 0 for {@code Cache-Control: no-cache}. */
-  public long maxAgeNanos() {
-    return maxAgeNanos;
+  public CacheControl cacheControl() {
+    return cacheControl;
+  }
+
+  public Caller caller() {
+    return caller;
+  }
+
+  /** Where a backend finds the room for a large reply. */
+  public MemoryBudget memory() {
+    return caller.memory();
+  }
+
+  /** See {@link #withOptionalReplyBody}. */
+  public boolean isReplyBodyOptional() {
+    return replyBodyOptional;
   }
 
   /**
@@ -77,21 +96,28 @@ public final class Request {
     return parsed;
   }
 
-  /** Where a backend finds the room for a large reply. */
-  public MemoryBudget memory() {
-    return memory;
+  /** This request, sent to answer another, whose caller it shares. */
+  public Request onBehalfOf(Request cause) {
+    return copy(cause.caller, replyBodyOptional);
   }
 
-  /** This request, sent to answer another, whose budget its reply counts against. */
-  public Request onBehalfOf(Request cause) {
-    Request request = new Request(operation, target, body, maxAgeNanos, cause.memory);
-    request.json = json;
-    return request;
+  /**
+   * This write, whose client needs only to know that it succeeded. Once that is known, a backend
+   * gives up a body that is large, slow or broken, and answers {@link Reply#okWithoutBody}.
+   */
+  public Request withOptionalReplyBody() {
+    return copy(caller, true);
   }
 
   /** This request with one top-level parameter set. */
   public Request with(String parameter, JsonNode value) {
     ObjectNode copy = Json.object().setAll(json());
     return of(operation, copy.<ObjectNode>set(parameter, value)).onBehalfOf(this);
+  }
+
+  private Request copy(Caller caller, boolean replyBodyOptional) {
+    Request request = new Request(operation, target, body, cacheControl, caller, replyBodyOptional);
+    request.json = json;
+    return request;
   }
 }

@@ -6,7 +6,7 @@ import static dev.flywheel.app.admin.Figures.number;
 import static dev.flywheel.app.admin.Figures.percent;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flywheel.benchmarks.report.TextTable;
+import dev.flywheel.tools.report.TextTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

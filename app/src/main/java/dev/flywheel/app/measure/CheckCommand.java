@@ -1,10 +1,10 @@
 package dev.flywheel.app.measure;
 
-import dev.flywheel.benchmarks.check.CheckResult;
-import dev.flywheel.benchmarks.check.CheckSettings;
-import dev.flywheel.benchmarks.check.Checker;
-import dev.flywheel.benchmarks.client.Endpoint;
-import dev.flywheel.benchmarks.report.Progress;
+import dev.flywheel.tools.check.CheckResult;
+import dev.flywheel.tools.check.CheckSettings;
+import dev.flywheel.tools.check.Checker;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.report.Progress;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;

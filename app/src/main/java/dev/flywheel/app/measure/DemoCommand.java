@@ -2,7 +2,7 @@ package dev.flywheel.app.measure;
 
 import dev.flywheel.app.config.UserError;
 import dev.flywheel.app.server.Signals;
-import dev.flywheel.benchmarks.load.Demo;
+import dev.flywheel.tools.load.Demo;
 import java.io.IOException;
 import java.time.Duration;
 import picocli.CommandLine.Command;

@@ -1,8 +1,8 @@
 package dev.flywheel.app.measure;
 
 import dev.flywheel.app.Flywheel;
-import dev.flywheel.benchmarks.client.Cleanup;
-import dev.flywheel.benchmarks.client.Endpoint;
+import dev.flywheel.tools.client.Cleanup;
+import dev.flywheel.tools.client.Endpoint;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;

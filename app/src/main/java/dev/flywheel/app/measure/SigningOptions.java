@@ -1,6 +1,6 @@
 package dev.flywheel.app.measure;
 
-import dev.flywheel.benchmarks.client.Endpoint;
+import dev.flywheel.tools.client.Endpoint;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.flywheel.app.config.UserError;
 import dev.flywheel.cache.CachingBackend;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.proxy.fleet.Fleet;
 import dev.flywheel.proxy.fleet.FleetSettings;
 import dev.flywheel.proxy.fleet.RedisAddress;

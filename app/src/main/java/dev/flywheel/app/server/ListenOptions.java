@@ -1,7 +1,7 @@
 package dev.flywheel.app.server;
 
 import dev.flywheel.app.config.UserError;
-import dev.flywheel.proxy.access.Loopback;
+import dev.flywheel.protocol.net.Loopback;
 import dev.flywheel.proxy.http.Listener;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,5 +1,7 @@
 package dev.flywheel.app.upstream;
 
+import dev.flywheel.protocol.CacheControl;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -46,7 +48,12 @@ final class Mock implements AutoCloseable {
 
   private static Request request(HttpServerRequest http, Buffer body) {
     String target = Objects.requireNonNullElse(http.getHeader("X-Amz-Target"), "");
-    return new Request(Operation.ofTarget(target), target, body.getBytes(), Request.ANY_AGE);
+    return new Request(
+        Operation.ofTarget(target),
+        target,
+        body.getBytes(),
+        CacheControl.DEFAULT,
+        Caller.BACKGROUND);
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Locale.ROOT;
 
 import dev.flywheel.benchmarks.process.Server;
-import dev.flywheel.benchmarks.report.TextTable;
+import dev.flywheel.tools.report.TextTable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -2,16 +2,16 @@ package dev.flywheel.benchmarks.fleet;
 
 import static dev.flywheel.benchmarks.process.FlywheelProcess.launcher;
 
-import dev.flywheel.benchmarks.check.CheckResult;
-import dev.flywheel.benchmarks.check.CheckSettings;
-import dev.flywheel.benchmarks.check.Checker;
-import dev.flywheel.benchmarks.client.Cleanup;
-import dev.flywheel.benchmarks.client.Endpoint;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Programs;
 import dev.flywheel.benchmarks.process.Scripts;
 import dev.flywheel.benchmarks.process.Server;
-import dev.flywheel.benchmarks.report.Machine;
+import dev.flywheel.tools.check.CheckResult;
+import dev.flywheel.tools.check.CheckSettings;
+import dev.flywheel.tools.check.Checker;
+import dev.flywheel.tools.client.Cleanup;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.report.Machine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,14 +2,14 @@ package dev.flywheel.benchmarks.fleet;
 
 import static java.util.Locale.ROOT;
 
-import dev.flywheel.benchmarks.client.RawClient;
-import dev.flywheel.benchmarks.client.Requests;
-import dev.flywheel.benchmarks.client.ScratchTable;
-import dev.flywheel.benchmarks.client.Workers;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Server;
-import dev.flywheel.benchmarks.report.TextTable;
 import dev.flywheel.protocol.Operation;
+import dev.flywheel.tools.client.RawClient;
+import dev.flywheel.tools.client.Requests;
+import dev.flywheel.tools.client.ScratchTable;
+import dev.flywheel.tools.client.Workers;
+import dev.flywheel.tools.report.TextTable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.flywheel.benchmarks.peers;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.benchmarks.client.Endpoint;
-import dev.flywheel.benchmarks.client.RawClient;
-import dev.flywheel.benchmarks.client.Requests;
-import dev.flywheel.benchmarks.client.ScratchTable;
-import dev.flywheel.benchmarks.client.Workers;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.client.RawClient;
+import dev.flywheel.tools.client.Requests;
+import dev.flywheel.tools.client.ScratchTable;
+import dev.flywheel.tools.client.Workers;
 import java.io.IOException;
 import java.util.Set;
 import java.util.stream.IntStream;

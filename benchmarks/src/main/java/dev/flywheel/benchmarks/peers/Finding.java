@@ -2,8 +2,8 @@ package dev.flywheel.benchmarks.peers;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.benchmarks.report.TextTable;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.tools.report.TextTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

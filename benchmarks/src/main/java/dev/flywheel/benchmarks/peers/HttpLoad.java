@@ -1,10 +1,10 @@
 package dev.flywheel.benchmarks.peers;
 
-import dev.flywheel.benchmarks.client.Endpoint;
-import dev.flywheel.benchmarks.client.RawClient;
 import dev.flywheel.benchmarks.process.Server;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.client.RawClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;

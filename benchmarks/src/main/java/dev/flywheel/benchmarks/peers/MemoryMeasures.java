@@ -4,12 +4,12 @@ import static dev.flywheel.benchmarks.peers.Quantity.ENTRIES;
 import static dev.flywheel.benchmarks.peers.Quantity.HIT_RATE;
 import static dev.flywheel.benchmarks.peers.Quantity.LIVE_HEAP;
 
-import dev.flywheel.benchmarks.client.RawClient;
-import dev.flywheel.benchmarks.client.Zipfian;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.RawClient;
+import dev.flywheel.tools.client.Zipfian;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.flywheel.benchmarks.peers;
 
-import dev.flywheel.benchmarks.client.Cleanup;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Programs;
 import dev.flywheel.benchmarks.process.Server;
+import dev.flywheel.tools.client.Cleanup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

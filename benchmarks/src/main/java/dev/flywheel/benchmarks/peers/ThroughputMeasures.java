@@ -3,9 +3,9 @@ package dev.flywheel.benchmarks.peers;
 import static dev.flywheel.benchmarks.peers.Quantity.RATE;
 import static dev.flywheel.benchmarks.peers.Quantity.SERVER_CPU;
 
-import dev.flywheel.benchmarks.client.Endpoint;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Server;
+import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

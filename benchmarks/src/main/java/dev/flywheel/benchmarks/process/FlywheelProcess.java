@@ -2,7 +2,7 @@ package dev.flywheel.benchmarks.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flywheel.benchmarks.client.Endpoint;
+import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -2,7 +2,7 @@ package dev.flywheel.benchmarks.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flywheel.benchmarks.client.Cleanup;
+import dev.flywheel.tools.client.Cleanup;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.flywheel.benchmarks.client.Cleanup;
+import dev.flywheel.tools.client.Cleanup;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;

@@ -1,12 +1,12 @@
 package dev.flywheel.benchmarks.store;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.benchmarks.client.RawClient;
-import dev.flywheel.benchmarks.client.Requests;
-import dev.flywheel.benchmarks.client.ScratchTable;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.RawClient;
+import dev.flywheel.tools.client.Requests;
+import dev.flywheel.tools.client.ScratchTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

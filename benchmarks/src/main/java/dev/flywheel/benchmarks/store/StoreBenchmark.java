@@ -2,12 +2,12 @@ package dev.flywheel.benchmarks.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flywheel.benchmarks.client.Cleanup;
-import dev.flywheel.benchmarks.client.ScratchTable;
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Scripts;
-import dev.flywheel.benchmarks.report.Machine;
-import dev.flywheel.benchmarks.report.TextTable;
+import dev.flywheel.tools.client.Cleanup;
+import dev.flywheel.tools.client.ScratchTable;
+import dev.flywheel.tools.report.Machine;
+import dev.flywheel.tools.report.TextTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,13 +3,13 @@ package dev.flywheel.benchmarks.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.benchmarks.client.Endpoint;
-import dev.flywheel.benchmarks.client.RawClient;
-import dev.flywheel.benchmarks.client.Requests;
-import dev.flywheel.benchmarks.client.Workers;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.client.RawClient;
+import dev.flywheel.tools.client.Requests;
+import dev.flywheel.tools.client.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

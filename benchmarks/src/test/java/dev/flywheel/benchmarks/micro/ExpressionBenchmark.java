@@ -1,7 +1,7 @@
 package dev.flywheel.benchmarks.micro;
 
-import static dev.flywheel.benchmarks.client.Requests.number;
-import static dev.flywheel.benchmarks.client.Requests.string;
+import static dev.flywheel.tools.client.Requests.number;
+import static dev.flywheel.tools.client.Requests.string;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.expression.Condition;

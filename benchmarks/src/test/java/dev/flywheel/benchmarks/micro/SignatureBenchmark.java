@@ -2,13 +2,13 @@ package dev.flywheel.benchmarks.micro;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.flywheel.benchmarks.client.Endpoint;
-import dev.flywheel.benchmarks.client.RequestEncoder;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.access.AccessKey;
 import dev.flywheel.proxy.access.SignatureVerifier;
 import dev.flywheel.proxy.http.Head;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.client.RequestEncoder;
 import io.vertx.core.MultiMap;
 import java.net.URI;
 import java.time.InstantSource;

@@ -1,12 +1,8 @@
 package dev.flywheel.benchmarks.micro;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.benchmarks.FakeEndpoint;
-import dev.flywheel.benchmarks.TemporaryStore;
-import dev.flywheel.benchmarks.client.Requests;
-import dev.flywheel.benchmarks.client.ScratchTable;
-import dev.flywheel.benchmarks.client.ScratchTable.Feature;
-import dev.flywheel.benchmarks.client.Zipfian;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.protocol.Backend;
@@ -14,9 +10,16 @@ import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.store.Store;
+import dev.flywheel.store.StoreSettings;
+import dev.flywheel.tools.client.Cleanup;
+import dev.flywheel.tools.client.Requests;
+import dev.flywheel.tools.client.Zipfian;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
@@ -33,23 +36,34 @@ final class WarmCache implements AutoCloseable {
   private static final int ITEMS_PER_PARTITION = 10;
   private static final int SAMPLES = 1 << 13;
 
-  private final TemporaryStore store = new TemporaryStore();
+  private static final String TABLE =
+      """
+      {"TableName":"items","BillingMode":"PAY_PER_REQUEST",
+       "AttributeDefinitions":[{"AttributeName":"%1$s","AttributeType":"S"},
+         {"AttributeName":"%2$s","AttributeType":"N"},{"AttributeName":"%3$s","AttributeType":"S"}],
+       "KeySchema":[{"AttributeName":"%1$s","KeyType":"HASH"},{"AttributeName":"%2$s","KeyType":"RANGE"}],
+       "GlobalSecondaryIndexes":[{"IndexName":"global","Projection":{"ProjectionType":"ALL"},
+         "KeySchema":[{"AttributeName":"%3$s","KeyType":"HASH"}]}]}
+      """
+          .formatted(Requests.PARTITION, Requests.SORT, Requests.GLOBAL);
+
+  private final Path folder = Files.createTempDirectory("flywheel-jmh");
+  private final Cleanup deletion = Cleanup.deleting(folder);
+  private final Store store = Store.open(StoreSettings.in(folder));
   final CachingBackend cache;
 
   WarmCache() throws IOException {
-    try (FakeEndpoint direct = new FakeEndpoint(store::answer)) {
-      ScratchTable table =
-          ScratchTable.create(direct.endpoint(), REQUESTS.table(), Set.of(Feature.GLOBAL_INDEX));
-      table.abandon();
-      table.load(
-          0,
-          PARTITIONS * ITEMS_PER_PARTITION,
-          i -> item(i / ITEMS_PER_PARTITION, i % ITEMS_PER_PARTITION));
+    check(store.handle(Request.of(Operation.CREATE_TABLE, TABLE.getBytes(UTF_8))));
+    for (int partition = 0; partition < PARTITIONS; partition++) {
+      List<CompletableFuture<Reply>> puts = new ArrayList<>();
+      for (int sort = 0; sort < ITEMS_PER_PARTITION; sort++) {
+        puts.add(store.handle(Request.of(Operation.PUT_ITEM, REQUESTS.put(item(partition, sort)))));
+      }
+      puts.forEach(WarmCache::check);
     }
     CompletableFuture<Reply> written = CompletableFuture.completedFuture(Reply.ok(Json.object()));
     Backend backend =
-        request ->
-            request.operation() == Operation.PUT_ITEM ? written : store.backend().handle(request);
+        request -> request.operation() == Operation.PUT_ITEM ? written : store.handle(request);
     cache = new CachingBackend(backend, CacheSettings.DEFAULTS);
     for (int partition = 0; partition < PARTITIONS; partition++) {
       answer(Operation.GET_ITEM, Json.bytes(REQUESTS.onKey(key(partition, 0))));
@@ -81,7 +95,11 @@ final class WarmCache implements AutoCloseable {
   }
 
   Reply answer(Operation operation, byte[] body) {
-    Reply reply = cache.handle(Request.of(operation, body)).join();
+    return check(cache.handle(Request.of(operation, body)));
+  }
+
+  private static Reply check(CompletableFuture<Reply> answer) {
+    Reply reply = answer.join();
     if (!reply.isOk()) {
       throw new IllegalStateException(reply.errorName());
     }
@@ -91,6 +109,7 @@ final class WarmCache implements AutoCloseable {
   @Override
   public void close() {
     store.close();
+    deletion.close();
   }
 
   /** Hands out prepared values for ever. */

@@ -58,7 +58,7 @@ final class BatchRead {
           hits.put(lookup, entry);
           continue;
         }
-        Fills.Claim claim = fills.claim(lookup, batch.request().maxAgeNanos());
+        Fills.Claim claim = fills.claim(lookup, batch.request().cacheControl().maxAgeNanos());
         awaited.put(lookup, claim.fill());
         waits.add(claim.fill().result);
         if (claim.leads()) {

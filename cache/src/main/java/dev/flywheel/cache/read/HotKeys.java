@@ -2,6 +2,7 @@ package dev.flywheel.cache.read;
 
 import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.HotKey;
 import dev.flywheel.cache.table.CachedTable;
 import dev.flywheel.cache.table.Tables;
 import dev.flywheel.protocol.value.AttributeValue;
@@ -29,9 +30,6 @@ public final class HotKeys {
 
   /** Thirty seconds of maintenance periods. */
   private static final int PERIODS = 120;
-
-  /** An item, and an estimate of how often it has been read lately. */
-  public record HotKey(String table, Item key, double readsPerSecond) {}
 
   /** A period's sample, each key of which stands for so many look-ups. */
   private record Period(long startedAt, List<EntryKey> keys, double weight) {}

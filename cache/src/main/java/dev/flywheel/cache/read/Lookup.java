@@ -2,7 +2,7 @@ package dev.flywheel.cache.read;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.entry.EntryKey;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.table.CachedTable;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;

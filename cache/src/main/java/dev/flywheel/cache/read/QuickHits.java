@@ -50,7 +50,7 @@ public final class QuickHits {
       return null;
     }
     long now = clock.getAsLong();
-    Entry entry = entries.get(key, now, request.maxAgeNanos());
+    Entry entry = entries.get(key, now, request.cacheControl().maxAgeNanos());
     if (entry == null || entry.mayWantRefresh(now) || audit.isArmed()) {
       return null;
     }

@@ -5,6 +5,7 @@ import dev.flywheel.cache.entry.Entry;
 import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -48,7 +49,7 @@ public final class ReadThrough extends Reader {
       return CompletableFuture.completedFuture(
           reply(read, entry, null).labelled(CacheOutcome.HIT, table));
     }
-    Fills.Claim claim = fills.claim(read.lookup(), read.request().maxAgeNanos());
+    Fills.Claim claim = fills.claim(read.lookup(), read.request().cacheControl().maxAgeNanos());
     return fills
         .await(claim, read.lookup(), read.capacity(), read.request())
         .thenCompose(result -> answer(read, result, claim.leads()))
@@ -64,7 +65,7 @@ public final class ReadThrough extends Reader {
   private @Nullable Entry look(Lookup lookup, Request request) {
     EntryKey key = lookup.key();
     long now = clock.getAsLong();
-    Entry entry = entries.get(key, now, request.maxAgeNanos());
+    Entry entry = entries.get(key, now, request.cacheControl().maxAgeNanos());
     hotKeys.sample(key);
     if (entry == null) {
       key.table().stats().misses.increment(key.kind());
@@ -73,7 +74,7 @@ public final class ReadThrough extends Reader {
     key.table().stats().hit(key.kind(), entry.halfUnits());
     if (entry.wantsRefresh(now)) {
       stats.refreshes.increment();
-      Fills.Claim claim = fills.claim(lookup, Request.ANY_AGE);
+      Fills.Claim claim = fills.claim(lookup, CacheControl.ANY_AGE);
       var unused = fills.await(claim, lookup, ReturnConsumedCapacity.NONE, request);
     } else {
       audit.offer(lookup, entry);

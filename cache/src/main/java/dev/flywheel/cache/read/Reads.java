@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.cache.forward.Bypass;
 import dev.flywheel.cache.forward.KnownParameters;
 import dev.flywheel.cache.forward.NamedTables;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.cache.table.CachedTable;

@@ -86,7 +86,7 @@ public final class Shadow extends Reader {
   private Consumer<@Nullable Answer> probe(Lookup lookup, Request request) {
     long now = clock.getAsLong();
     TableStats stats = lookup.key().table().stats();
-    Entry entry = entries.get(lookup.key(), now, request.maxAgeNanos());
+    Entry entry = entries.get(lookup.key(), now, request.cacheControl().maxAgeNanos());
     hotKeys.sample(lookup.key());
     if (entry != null) {
       stats.hit(lookup.key().kind(), entry.halfUnits());

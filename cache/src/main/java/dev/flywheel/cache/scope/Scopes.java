@@ -1,6 +1,9 @@
 package dev.flywheel.cache.scope;
 
-import dev.flywheel.cache.scope.Notice.Kind;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Notice.Kind;
+import dev.flywheel.cache.peer.Peers;
+import dev.flywheel.cache.peer.Scope;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,18 +33,18 @@ public final class Scopes {
   }
 
   public void kill(Scope scope) {
-    announce(Notice.of(Kind.KILL, scope, 0));
+    announce(Notice.of(Kind.INVALIDATE, scope, 0));
   }
 
   /** Kills the scope and, unless the doubt is zero, leaves it unsettled for that long. */
   public void kill(Scope scope, Duration doubt) {
-    announce(Notice.of(doubt.isZero() ? Kind.KILL : Kind.UNSETTLE, scope, doubt.toMillis()));
+    announce(Notice.of(doubt.isZero() ? Kind.INVALIDATE : Kind.UNCERTAIN, scope, doubt.toMillis()));
   }
 
   /** Kills the scope as {@link Tokens#renew} does. */
   public @Nullable Token renew(Scope scope, Token held) {
     Token next = tokens.renew(held);
-    peers.publish(Notice.of(Kind.KILL, scope, 0));
+    peers.publish(Notice.of(Kind.INVALIDATE, scope, 0));
     return next;
   }
 
@@ -56,8 +59,8 @@ public final class Scopes {
     // Marks come before the kill, and fills take tokens before they look at marks. So a fill
     // either holds a dead token or sees the mark.
     switch (notice.kind()) {
-      case KILL, REDEFINE -> tokens.kill(notice.scope());
-      case UNSETTLE -> {
+      case INVALIDATE, REDEFINE -> tokens.kill(notice.scope());
+      case UNCERTAIN -> {
         long nanos = TimeUnit.MILLISECONDS.toNanos(notice.argument());
         doubts.mark(notice.scope(), notice.table(), nanos);
         tokens.kill(notice.scope());

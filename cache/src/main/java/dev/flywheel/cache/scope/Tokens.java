@@ -1,5 +1,6 @@
 package dev.flywheel.cache.scope;
 
+import dev.flywheel.cache.peer.Scope;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.flywheel.cache.table;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.table.KeyAttribute;

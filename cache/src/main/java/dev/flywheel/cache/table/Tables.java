@@ -1,7 +1,7 @@
 package dev.flywheel.cache.table;
 
-import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.settings.TableSettings;
@@ -254,7 +254,7 @@ public final class Tables {
   private void drop(String name) {
     CachedTable table = current.remove(name);
     if (table != null) {
-      scopes.apply(Notice.of(Notice.Kind.KILL, table.scope(), 0));
+      scopes.apply(Notice.of(Notice.Kind.INVALIDATE, table.scope(), 0));
     }
     watched.remove(name);
     listeners.forEach(listener -> listener.tableGone(name));

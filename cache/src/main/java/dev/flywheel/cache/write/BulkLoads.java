@@ -1,6 +1,6 @@
 package dev.flywheel.cache.write;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Operation;

@@ -5,7 +5,7 @@ import dev.flywheel.cache.entry.Entries;
 import dev.flywheel.cache.entry.Entry;
 import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.entry.Lifetimes;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.cache.scope.Token;
 import dev.flywheel.cache.scope.Tokens;

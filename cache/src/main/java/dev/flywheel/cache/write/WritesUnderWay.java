@@ -1,6 +1,6 @@
 package dev.flywheel.cache.write;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.table.TableNames;

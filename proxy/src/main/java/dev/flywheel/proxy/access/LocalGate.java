@@ -3,6 +3,7 @@ package dev.flywheel.proxy.access;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.net.Loopback;
 import dev.flywheel.proxy.http.Gate;
 import dev.flywheel.proxy.http.Head;
 import dev.flywheel.proxy.http.Headers;

@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.admin;
 
-import dev.flywheel.proxy.access.Loopback;
+import dev.flywheel.protocol.net.Loopback;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.nio.charset.StandardCharsets;

@@ -4,7 +4,7 @@ import static dev.flywheel.proxy.metrics.Exposition.label;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.cache.stats.RemovalCause;
 import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.json.Json;

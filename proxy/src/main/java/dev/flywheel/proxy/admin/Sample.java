@@ -3,7 +3,7 @@ package dev.flywheel.proxy.admin;
 import static dev.flywheel.proxy.metrics.Exposition.label;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.metrics.ErrorKind;

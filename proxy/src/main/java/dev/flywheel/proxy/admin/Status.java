@@ -5,7 +5,7 @@ import static dev.flywheel.proxy.metrics.Exposition.label;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.metrics.Metrics;
 import dev.flywheel.proxy.metrics.RequestKind;

@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashSet;

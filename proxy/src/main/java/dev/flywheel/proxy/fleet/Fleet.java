@@ -1,8 +1,8 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.admin.FleetMember;
-import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Peers;
+import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.Timeline;

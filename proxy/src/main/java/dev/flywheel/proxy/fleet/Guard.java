@@ -1,7 +1,7 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.admin.FleetMember;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;

@@ -1,8 +1,8 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.admin.FleetMember;
-import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.proxy.fleet.Message.Absentee;
 import dev.flywheel.proxy.fleet.Message.Briefing;
 import dev.flywheel.proxy.fleet.Message.Flag;
@@ -13,7 +13,8 @@ import java.util.List;
 /** Applies what the other members say, and makes up for what was missed. */
 final class Inbox {
   private static final System.Logger LOG = System.getLogger(Inbox.class.getName());
-  private static final Notice KILL_ALL = Notice.of(Notice.Kind.KILL, Scope.EVERYTHING, 0);
+  private static final Notice INVALIDATE_ALL =
+      Notice.of(Notice.Kind.INVALIDATE, Scope.EVERYTHING, 0);
   private static final Notice REDEFINE_ALL = Notice.of(Notice.Kind.REDEFINE, Scope.EVERYTHING, 0);
 
   /** A run of gaps must not become a run of DescribeTable calls. */
@@ -98,7 +99,7 @@ final class Inbox {
 
   /** Drops every entry at once, and every schema as soon as that is allowed. */
   void dropAll(long now) {
-    cache.receive(KILL_ALL);
+    cache.receive(INVALIDATE_ALL);
     schemasInDoubt = true;
     review(now);
   }

@@ -3,7 +3,7 @@ package dev.flywheel.proxy.fleet;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.flywheel.cache.scope.Notice;
+import dev.flywheel.cache.peer.Notice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ final class Marks {
 
   void note(List<Notice> notices, long origin, long now) {
     for (Notice notice : notices) {
-      if (notice.kind() == Notice.Kind.UNSETTLE) {
+      if (notice.kind() == Notice.Kind.UNCERTAIN) {
         long until = now + MILLISECONDS.toNanos(notice.argument());
         boolean exact = byScope.size() < CAPACITY || byScope.containsKey(notice.scope());
         // A widened mark stands for many members' marks, so no one of them can answer for it.
@@ -51,7 +51,7 @@ final class Marks {
         (scope, mark) -> {
           if (!isPresent.test(mark.origin())) {
             long millis = NANOSECONDS.toMillis(mark.until() - now) + 1;
-            marks.add(new Notice(Notice.Kind.UNSETTLE, scope, mark.table(), millis));
+            marks.add(new Notice(Notice.Kind.UNCERTAIN, scope, mark.table(), millis));
           }
         });
     return marks;

@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.scope.Notice;
+import dev.flywheel.cache.peer.Notice;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

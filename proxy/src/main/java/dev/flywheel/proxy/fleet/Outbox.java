@@ -1,8 +1,8 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Notice.Kind;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Notice.Kind;
+import dev.flywheel.cache.peer.Scope;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -70,8 +70,8 @@ final class Outbox {
     Map<Long, Long> doubtMillis = new HashMap<>();
     for (Notice notice : waiting) {
       switch (notice.kind()) {
-        case KILL -> doubtMillis.putIfAbsent(notice.table(), 0L);
-        case UNSETTLE -> doubtMillis.merge(notice.table(), notice.argument(), Math::max);
+        case INVALIDATE -> doubtMillis.putIfAbsent(notice.table(), 0L);
+        case UNCERTAIN -> doubtMillis.merge(notice.table(), notice.argument(), Math::max);
         default -> wider.add(notice);
       }
     }
@@ -86,6 +86,7 @@ final class Outbox {
   }
 
   private static Notice whole(long table, long doubtMillis) {
-    return new Notice(doubtMillis == 0 ? Kind.KILL : Kind.UNSETTLE, table, table, doubtMillis);
+    return new Notice(
+        doubtMillis == 0 ? Kind.INVALIDATE : Kind.UNCERTAIN, table, table, doubtMillis);
   }
 }

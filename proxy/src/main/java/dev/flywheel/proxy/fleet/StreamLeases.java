@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.proxy.fleet.Message.Status;
 import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.Timeline;

@@ -1,7 +1,7 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.admin.FleetMember;
-import dev.flywheel.cache.scope.Notice;
+import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.proxy.fleet.Message.Switch;
 import java.time.InstantSource;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package dev.flywheel.proxy.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.flywheel.cache.scope.Notice;
+import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.proxy.fleet.Message.Absentee;
 import dev.flywheel.proxy.fleet.Message.Briefing;
 import dev.flywheel.proxy.fleet.Message.Flag;
@@ -32,7 +32,8 @@ final class Wire {
 
   /** A kind's code is its place here. Switches travel in briefings. */
   private static final List<Notice.Kind> KINDS =
-      List.of(Notice.Kind.KILL, Notice.Kind.UNSETTLE, Notice.Kind.REDEFINE, Notice.Kind.SCHEMA);
+      List.of(
+          Notice.Kind.INVALIDATE, Notice.Kind.UNCERTAIN, Notice.Kind.REDEFINE, Notice.Kind.SCHEMA);
 
   private Wire() {}
 
@@ -83,7 +84,7 @@ final class Wire {
   private static void write(Buffer out, Notice notice) {
     out.appendByte((byte) KINDS.indexOf(notice.kind()));
     out.appendLong(notice.scope()).appendLong(notice.table());
-    if (notice.kind() != Notice.Kind.KILL) {
+    if (notice.kind() != Notice.Kind.INVALIDATE) {
       out.appendLong(notice.argument());
     }
   }
@@ -97,8 +98,8 @@ final class Wire {
         in.getLong(),
         in.getLong(),
         switch (kind) {
-          case KILL -> 0;
-          case UNSETTLE -> millis(in);
+          case INVALIDATE -> 0;
+          case UNCERTAIN -> millis(in);
           default -> in.getLong();
         });
   }

@@ -1,6 +1,5 @@
 package dev.flywheel.proxy.http;
 
-import dev.flywheel.protocol.Request;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import java.util.concurrent.TimeUnit;
@@ -17,7 +16,7 @@ final class CacheControl {
 
   /** The tightest bound. An age that cannot be read counts as zero, as RFC 9111 advises. */
   static long maxAgeNanos(Head head) {
-    long maxAge = Request.ANY_AGE;
+    long maxAge = dev.flywheel.protocol.CacheControl.ANY_AGE;
     AsciiString directives = head.get(HttpHeaderNames.CACHE_CONTROL);
     if (directives != null) {
       for (Matcher bound = BOUND.matcher(directives.toString()); bound.find(); ) {

@@ -1,6 +1,7 @@
 package dev.flywheel.proxy.http;
 
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * HTTP/1.1 serves them one at a time, so a request needs no object of its own. Owned by the
  * connection's event loop.
  */
-final class Connection {
+final class Connection implements Caller {
   private static final System.Logger LOG = System.getLogger(Connection.class.getName());
 
   /** Longer than the 60 seconds for which SDKs keep a connection, so that they close first. */
@@ -61,6 +62,7 @@ final class Connection {
   private Phase phase = Phase.IDLE;
   private long since = System.nanoTime();
   private long sendingBytes;
+  private volatile boolean gone;
 
   /** The request under way, unless it is a plain one. */
   private @Nullable HttpServerRequest current;
@@ -175,7 +177,13 @@ final class Connection {
             Discovery.describeEndpoints(head, http.localAddress()));
       }
       long maxAge = CacheControl.maxAgeNanos(head);
-      return backend.handle(new Request(operation, target.toString(), json, maxAge, loop.budget()));
+      return backend.handle(
+          new Request(
+              operation,
+              target.toString(),
+              json,
+              new dev.flywheel.protocol.CacheControl(maxAge, false),
+              this));
     } catch (DynamoException refused) {
       return CompletableFuture.completedFuture(Reply.error(refused));
     } catch (RuntimeException fault) {
@@ -255,7 +263,18 @@ final class Connection {
     return phase == Phase.ASKING || phase == Phase.SENDING;
   }
 
+  @Override
+  public MemoryBudget memory() {
+    return loop.budget();
+  }
+
+  @Override
+  public boolean isGone() {
+    return gone;
+  }
+
   void closed() {
+    gone = true;
     if (phase == Phase.RECEIVING) {
       Objects.requireNonNull(current).handler(null).endHandler(null);
       body.release();

@@ -2,7 +2,7 @@ package dev.flywheel.proxy.metrics;
 
 import static dev.flywheel.proxy.metrics.Exposition.label;
 
-import dev.flywheel.cache.admin.CacheAdmin;
+import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.cache.stats.CacheStats;

@@ -1,7 +1,7 @@
 package dev.flywheel.proxy.metrics;
 
+import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.cache.CachingBackend;
-import dev.flywheel.cache.admin.CacheAdmin;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.table.TableListener;
 import dev.flywheel.protocol.table.TableSchema;

@@ -2,7 +2,7 @@ package dev.flywheel.proxy.upstream;
 
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;
-import dev.flywheel.proxy.access.Loopback;
+import dev.flywheel.protocol.net.Loopback;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;

@@ -2,8 +2,8 @@ package dev.flywheel.proxy.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Token;
 import dev.flywheel.protocol.Reply;
 import java.time.Duration;

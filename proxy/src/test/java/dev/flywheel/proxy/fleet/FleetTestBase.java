@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import java.time.Duration;
 import java.util.List;
 import java.util.logging.Level;

@@ -1,8 +1,8 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.admin.FleetMember;
+import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Doubts;
-import dev.flywheel.cache.scope.Scope;
 import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.cache.scope.Token;
 import dev.flywheel.cache.scope.Tokens;

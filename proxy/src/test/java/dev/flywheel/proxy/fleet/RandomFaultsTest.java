@@ -2,7 +2,7 @@ package dev.flywheel.proxy.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flywheel.cache.scope.Scope;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.scope.Token;
 import java.time.Duration;
 import java.util.ArrayList;

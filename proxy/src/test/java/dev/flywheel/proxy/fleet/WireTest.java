@@ -2,8 +2,8 @@ package dev.flywheel.proxy.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.flywheel.cache.scope.Notice;
-import dev.flywheel.cache.scope.Notice.Kind;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Notice.Kind;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -20,13 +20,13 @@ class WireTest {
           8,
           EnumSet.allOf(Message.Flag.class),
           List.of(
-              new Notice(Kind.KILL, -1, 2, 0),
-              new Notice(Kind.UNSETTLE, 3, 2, 60_000),
+              new Notice(Kind.INVALIDATE, -1, 2, 0),
+              new Notice(Kind.UNCERTAIN, 3, 2, 60_000),
               new Notice(Kind.REDEFINE, 2, 2, 0),
               new Notice(Kind.SCHEMA, 4, 2, Long.MIN_VALUE)),
           new Message.Status(Set.of(2L), Set.of(5L), Set.of(6L, 7L), Map.of(8L, "é")),
           new Message.Briefing(
-              List.of(new Notice(Kind.UNSETTLE, 3, 2, 1)),
+              List.of(new Notice(Kind.UNCERTAIN, 3, 2, 1)),
               List.of(new Message.Switch(2, 11, true)),
               List.of(new Message.Absentee(12, 950, Set.of(2L))),
               Set.of(13L)));

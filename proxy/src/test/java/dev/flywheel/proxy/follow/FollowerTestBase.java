@@ -11,7 +11,7 @@ import java.util.Map;
 
 /** A fake stream, and a listener that notes the key of each change. */
 abstract class FollowerTestBase implements ChangeListener {
-  static final String KILL = "the whole table";
+  static final String INVALIDATE = "the whole table";
 
   final FakeStream stream = new FakeStream();
   final List<String> heard = new ArrayList<>();
@@ -30,7 +30,7 @@ abstract class FollowerTestBase implements ChangeListener {
 
   @Override
   public void tableChanged(String tableName) {
-    heard.add(KILL);
+    heard.add(INVALIDATE);
   }
 
   @Override

@@ -25,7 +25,7 @@ class HandOverTest extends FollowerTestBase implements Leases {
       stream.write(shard, "history");
     }
     succeed();
-    assertThat(heard).containsExactly(KILL);
+    assertThat(heard).containsExactly(INVALIDATE);
   }
 
   @Test
@@ -50,7 +50,7 @@ class HandOverTest extends FollowerTestBase implements Leases {
     stop();
     stream.failure = ErrorType.ACCESS_DENIED;
     succeed();
-    assertThat(heard).contains(KILL);
+    assertThat(heard).contains(INVALIDATE);
   }
 
   @Test
@@ -58,7 +58,7 @@ class HandOverTest extends FollowerTestBase implements Leases {
     stop();
     position = "{";
     succeed();
-    assertThat(heard).containsExactly(KILL);
+    assertThat(heard).containsExactly(INVALIDATE);
   }
 
   @Test

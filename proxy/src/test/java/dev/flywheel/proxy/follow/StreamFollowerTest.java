@@ -36,7 +36,7 @@ class StreamFollowerTest extends FollowerTestBase {
     stream.write("1", "history");
     follower.tableSeen(table("orders", "stream"));
 
-    assertThat(heardIn(ofSeconds(1))).containsExactly(KILL);
+    assertThat(heardIn(ofSeconds(1))).containsExactly(INVALIDATE);
   }
 
   @Test
@@ -104,7 +104,7 @@ class StreamFollowerTest extends FollowerTestBase {
   @Test
   void withNoRecordToResumeFromItIsAGap() {
     interrupt(ErrorType.EXPIRED_ITERATOR);
-    assertThat(heardIn(ofSeconds(2))).containsOnly(KILL);
+    assertThat(heardIn(ofSeconds(2))).containsOnly(INVALIDATE);
   }
 
   @Test
@@ -114,13 +114,13 @@ class StreamFollowerTest extends FollowerTestBase {
     stream.pass(ofSeconds(1));
     interrupt(ErrorType.TRIMMED_DATA_ACCESS);
 
-    assertThat(heardIn(ofSeconds(2))).containsOnly(KILL);
+    assertThat(heardIn(ofSeconds(2))).containsOnly(INVALIDATE);
   }
 
   @Test
   void aShardThatWasNotFoundOnceIsReadAgain() {
     interrupt(ErrorType.RESOURCE_NOT_FOUND);
-    assertThat(heardIn(ofSeconds(5))).containsOnly(KILL);
+    assertThat(heardIn(ofSeconds(5))).containsOnly(INVALIDATE);
 
     stream.write("1", "later");
     assertThat(heardIn(ofMillis(250))).containsExactly("later");
@@ -137,7 +137,7 @@ class StreamFollowerTest extends FollowerTestBase {
   @Test
   void aNewStreamStartsAfreshAndOtherTablesAreLeftAlone() {
     follower.tableSeen(table("orders", "another stream"));
-    assertThat(heardIn(ofSeconds(1))).containsExactly(KILL);
+    assertThat(heardIn(ofSeconds(1))).containsExactly(INVALIDATE);
 
     follower.tableSeen(table("orders", null));
     follower.tableSeen(table("unselected", "stream"));

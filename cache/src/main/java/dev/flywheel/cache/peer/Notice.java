@@ -1,0 +1,26 @@
+package dev.flywheel.cache.peer;
+
+/**
+ * What one cache tells the others of a fleet. It holds only hashes: no name, key or item.
+ *
+ * @param scope a {@link Scope#id}
+ * @param table the id of the scope's {@link Scope#tableName}
+ */
+public record Notice(Kind kind, long scope, long table, long argument) {
+  /** What happened to the scope. */
+  public enum Kind {
+    INVALIDATE,
+    /** The argument is for how many milliseconds. */
+    UNCERTAIN,
+    /** The table was created, altered or deleted. */
+    REDEFINE,
+    /** The sender uses the schema whose fingerprint is the argument. Nothing has changed. */
+    SCHEMA,
+    SWITCH_OFF,
+    SWITCH_ON
+  }
+
+  public static Notice of(Kind kind, Scope scope, long argument) {
+    return new Notice(kind, scope.id(), scope.tableName().id(), argument);
+  }
+}
