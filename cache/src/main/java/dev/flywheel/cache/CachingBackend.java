@@ -3,6 +3,7 @@ package dev.flywheel.cache;
 import dev.flywheel.cache.entry.Entries;
 import dev.flywheel.cache.entry.Lifetimes;
 import dev.flywheel.cache.forward.Bypass;
+import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.cache.read.Audit;
 import dev.flywheel.cache.read.Fills;
 import dev.flywheel.cache.read.HotKeys;
@@ -100,7 +101,7 @@ public final class CachingBackend implements Backend {
     quickHits = new QuickHits(tables, entries, audit, hotKeys, clock);
 
     admin = new CacheAdmin(settings, stats, tables, scopes, doubts, tokens, invalidator, hotKeys);
-    member = new FleetMember(scopes, tables);
+    member = new LocalMember(scopes, tables);
     chores =
         List.of(
             fills::expire,

@@ -78,7 +78,7 @@ class DoubtTest {
   @Test
   void heldDoubtLastsUntilItIsReleased() {
     rig.through(get("a"), found("a", "x"));
-    Runnable settle = rig.cache.member().doubt(Scope.named("orders").id());
+    Runnable settle = rig.cache.member().holdUncertain(Scope.named("orders").id());
 
     assertThat(outlivesASecond(get("a"))).isFalse();
     settle.run();

@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
@@ -42,7 +42,7 @@ final class Guard {
 
   synchronized void distrust() {
     if (doubt == null) {
-      doubt = cache.doubt(Scope.EVERYTHING.id());
+      doubt = cache.holdUncertain(Scope.EVERYTHING.id());
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.proxy.fleet.Message.Flag;
 import dev.flywheel.proxy.follow.Timeline;

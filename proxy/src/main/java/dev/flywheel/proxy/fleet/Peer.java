@@ -1,6 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.cache.peer.Scope;
 import java.util.HashMap;
 import java.util.Map;
@@ -51,7 +51,7 @@ final class Peer {
   /** Holds it silent, and unsettles these tables besides any others. */
   void doubt(Set<Long> tables) {
     silent = true;
-    tables.forEach(table -> doubts.computeIfAbsent(table, cache::doubt));
+    tables.forEach(table -> doubts.computeIfAbsent(table, cache::holdUncertain));
   }
 
   /** It is back, has left, or is forgotten. */

@@ -3,7 +3,7 @@ package dev.flywheel.proxy.fleet;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.flywheel.cache.FleetMember;
+import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.proxy.fleet.Message.Absentee;
 import dev.flywheel.proxy.fleet.Message.Status;
 import java.lang.System.Logger.Level;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.scope.Token;
 import dev.flywheel.protocol.Reply;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,31 +13,31 @@ import org.junit.jupiter.api.Test;
 class AgreementTest extends FleetTestBase {
   @Test
   void aWriteKillsItsScopeElsewhereAndNoOther() {
-    Token written = b.cache(ORDER);
-    Token spared = b.cache(OTHER_ORDER);
+    FakeCache.Entry written = b.cache.fill(ORDER);
+    FakeCache.Entry spared = b.cache.fill(OTHER_ORDER);
     write(a, ORDER);
     assertThat(written.isLive()).isFalse();
     time.pass(60_000);
     assertThat(spared.isLive()).isTrue();
-    assertThat(b.doubts(ORDER)).isFalse();
+    assertThat(b.cache.isUncertain(ORDER)).isFalse();
     assertThat(b.fleet.stats().present()).isEqualTo(3);
   }
 
   @Test
   void onlyTheFirstWriteToATableWaits() {
-    CompletableFuture<?> first = a.write(ORDER);
+    CompletableFuture<?> first = a.cache.write(ORDER);
     time.pass(0);
     assertThat(first).isNotDone();
     time.pass(2);
     assertThat(first).isDone();
-    assertThat(a.write(OTHER_ORDER)).isDone();
+    assertThat(a.cache.write(OTHER_ORDER)).isDone();
   }
 
   @Test
   void aBurstTravelsInOneMessageWithoutRepeats() {
     time.published.clear();
     for (int i = 0; i < 1000; i++) {
-      a.scopes.kill(Member.item("orders", i % 100));
+      a.cache.invalidate(Member.item("orders", i % 100));
     }
     time.pass(5);
     assertThat(time.published)
@@ -51,10 +50,10 @@ class AgreementTest extends FleetTestBase {
   void aSteadyWriterSendsAtMostAMessageAMillisecond() {
     for (int i = 0; i < 1000; i++) {
       Scope item = Member.item("orders", i);
-      time.later(Duration.ofNanos(i * 100_000L), () -> a.scopes.kill(item));
+      time.later(Duration.ofNanos(i * 100_000L), () -> a.cache.invalidate(item));
     }
     long before = a.fleet.stats().messagesSent.sum();
-    Token last = b.cache(Member.item("orders", 999));
+    FakeCache.Entry last = b.cache.fill(Member.item("orders", 999));
     time.pass(102);
     assertThat(last.isLive()).isFalse();
     assertThat(a.fleet.stats().messagesSent.sum() - before).isBetween(50L, 102L);
@@ -63,10 +62,10 @@ class AgreementTest extends FleetTestBase {
   @Test
   void aRollingDeployKillsNothing() {
     write(a, ORDER);
-    a.scopes.kill(USER, MINUTE);
+    a.cache.makeUncertain(USER, MINUTE);
     time.pass(5);
-    Token settled = c.cache(ORDER);
-    Token unsettled = c.cache(USER);
+    FakeCache.Entry settled = c.cache.fill(ORDER);
+    FakeCache.Entry unsettled = c.cache.fill(USER);
     for (Member old : all.subList(0, 2)) {
       time.join();
       CompletableFuture<?> left = old.fleet.leave();
@@ -75,7 +74,7 @@ class AgreementTest extends FleetTestBase {
     }
     assertThat(settled.isLive()).isTrue();
     assertThat(unsettled.isLive()).isTrue();
-    assertThat(c.doubts(ORDER)).isFalse();
+    assertThat(c.cache.isUncertain(ORDER)).isFalse();
     assertThat(c.fleet.stats().present()).isEqualTo(3);
     assertThat(c.fleet.stats().silent).isZero();
   }
@@ -88,51 +87,51 @@ class AgreementTest extends FleetTestBase {
     CompletableFuture<?> left = a.fleet.leave();
     time.pass(1000);
     assertThat(left).isNotDone();
-    a.scopes.kill(ORDER, MINUTE);
+    a.cache.makeUncertain(ORDER, MINUTE);
     upstream.complete(null);
     time.pass(100);
     assertThat(left).isDone();
-    assertThat(b.doubts(ORDER)).isTrue();
-    assertThat(b.doubts(OTHER_ORDER)).isFalse();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(OTHER_ORDER)).isFalse();
   }
 
   @Test
   void aJoinerLearnsTheMarksOfMembersPresentAndGone() {
-    a.scopes.kill(ORDER, MINUTE);
-    b.scopes.kill(USER, Duration.ofSeconds(10));
+    a.cache.makeUncertain(ORDER, MINUTE);
+    b.cache.makeUncertain(USER, Duration.ofSeconds(10));
     var unused = a.fleet.leave();
     time.pass(3000);
     Member joiner = time.join();
-    assertThat(joiner.doubts(ORDER)).isTrue();
-    assertThat(joiner.doubts(USER)).isTrue();
-    assertThat(joiner.doubts(OTHER_ORDER)).isFalse();
+    assertThat(joiner.cache.isUncertain(ORDER)).isTrue();
+    assertThat(joiner.cache.isUncertain(USER)).isTrue();
+    assertThat(joiner.cache.isUncertain(OTHER_ORDER)).isFalse();
     time.pass(7000);
-    assertThat(joiner.doubts(USER)).isFalse();
-    assertThat(joiner.doubts(ORDER)).isTrue();
+    assertThat(joiner.cache.isUncertain(USER)).isFalse();
+    assertThat(joiner.cache.isUncertain(ORDER)).isTrue();
   }
 
   @Test
   void tooManyMarksReachAJoinerAsTheirTable() {
     for (int i = 0; i <= Marks.CAPACITY; i++) {
-      a.scopes.kill(Member.item("orders", i), MINUTE);
+      a.cache.makeUncertain(Member.item("orders", i), MINUTE);
     }
     time.pass(5);
     Member joiner = time.join();
-    assertThat(joiner.doubts(Member.item("orders", Marks.CAPACITY))).isTrue();
-    assertThat(joiner.doubts(USER)).isFalse();
-    assertThat(b.doubts(Member.item("orders", -1))).isFalse();
+    assertThat(joiner.cache.isUncertain(Member.item("orders", Marks.CAPACITY))).isTrue();
+    assertThat(joiner.cache.isUncertain(USER)).isFalse();
+    assertThat(b.cache.isUncertain(Member.item("orders", -1))).isFalse();
   }
 
   @Test
   void aSwitchReachesAllAndOutlivesTheMemberThatSetIt() {
     switchOrders(a, Notice.Kind.SWITCH_OFF);
-    assertThat(all).allMatch(member -> member.scopes.isOff(ORDER));
+    assertThat(all).allMatch(member -> member.cache.isOff(ORDER));
     var unused = a.fleet.leave();
     Member joiner = time.join();
-    assertThat(joiner.scopes.isOff(ORDER)).isTrue();
-    assertThat(joiner.scopes.isOff(USER)).isFalse();
+    assertThat(joiner.cache.isOff(ORDER)).isTrue();
+    assertThat(joiner.cache.isOff(USER)).isFalse();
     switchOrders(joiner, Notice.Kind.SWITCH_ON);
-    assertThat(b.scopes.isOff(ORDER)).isFalse();
+    assertThat(b.cache.isOff(ORDER)).isFalse();
   }
 
   @Test
@@ -144,11 +143,11 @@ class AgreementTest extends FleetTestBase {
     switchOrders(b, Notice.Kind.SWITCH_ON);
     a.cut(false);
     time.pass(7000);
-    assertThat(all).noneMatch(member -> member.scopes.isOff(ORDER));
+    assertThat(all).noneMatch(member -> member.cache.isOff(ORDER));
   }
 
   private void switchOrders(Member member, Notice.Kind kind) {
-    member.scopes.announce(Notice.of(kind, Scope.named("orders"), 0));
+    member.cache.announce(Notice.of(kind, Scope.named("orders"), 0));
     time.pass(5);
   }
 }

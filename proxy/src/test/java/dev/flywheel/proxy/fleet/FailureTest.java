@@ -3,7 +3,6 @@ package dev.flywheel.proxy.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.scope.Token;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -16,53 +15,57 @@ class FailureTest extends FleetTestBase {
 
   @Test
   void aFrozenServerUnsettlesEverythingWithinASecond() {
-    Token entry = b.cache(USER);
+    FakeCache.Entry entry = b.cache.fill(USER);
     time.freeze();
-    CompletableFuture<?> firstWrite = a.write(ORDER);
+    CompletableFuture<?> firstWrite = a.cache.write(ORDER);
     time.pass(1000);
     assertThat(firstWrite).isDone();
     assertThat(entry.isLive()).isFalse();
-    assertThat(all).allMatch(member -> member.doubts(USER) && !member.fleet.stats().linkUp);
+    assertThat(all)
+        .allMatch(member -> member.cache.isUncertain(USER) && !member.fleet.stats().linkUp);
     time.revive();
     time.pass(2000);
-    assertThat(all).allMatch(member -> !member.doubts(USER) && member.fleet.stats().linkUp);
+    assertThat(all)
+        .allMatch(member -> !member.cache.isUncertain(USER) && member.fleet.stats().linkUp);
   }
 
   @Test
   void aMarkMadeDuringARestartReachesAMemberThatReconnectsLate() {
     time.kill();
     b.cut(true);
-    a.scopes.kill(ORDER, MINUTE);
+    a.cache.makeUncertain(ORDER, MINUTE);
     time.pass(500);
     time.revive();
     time.pass(2000);
     b.cut(false);
     time.pass(RECOVERY);
-    assertThat(all).allMatch(member -> member.doubts(ORDER) && !member.doubts(OTHER_ORDER));
+    assertThat(all)
+        .allMatch(
+            member -> member.cache.isUncertain(ORDER) && !member.cache.isUncertain(OTHER_ORDER));
   }
 
   @Test
   void aSilentMemberUnsettlesOnlyItsTablesUntilItIsForgotten() {
     write(a, ORDER);
-    Token order = b.cache(OTHER_ORDER);
-    Token user = b.cache(USER);
+    FakeCache.Entry order = b.cache.fill(OTHER_ORDER);
+    FakeCache.Entry user = b.cache.fill(USER);
     a.pause();
     time.pass(1000);
     assertThat(order.isLive()).isFalse();
     assertThat(b.fleet.stats().silent).isOne();
     time.pass(Simulation.FORGET.toMillis() - 1500);
-    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
     time.pass(1000);
-    assertThat(b.doubts(ORDER)).isFalse();
+    assertThat(b.cache.isUncertain(ORDER)).isFalse();
     assertThat(user.isLive()).isTrue();
     assertThat(b.fleet.stats().silent).isZero();
   }
 
   @Test
   void aMemberThatDiesInItsFirstWriteIsCovered() {
-    var unused = a.scopes.writing(ORDER).thenRun(a::pause);
+    var unused = a.cache.beginWrite(ORDER).thenRun(a::pause);
     time.pass(1000);
-    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
   }
 
   @Test
@@ -72,7 +75,7 @@ class FailureTest extends FleetTestBase {
     }
     a.pause();
     time.pass(1000);
-    assertThat(b.doubts(USER)).isTrue();
+    assertThat(b.cache.isUncertain(USER)).isTrue();
   }
 
   @Test
@@ -80,9 +83,9 @@ class FailureTest extends FleetTestBase {
     write(a, ORDER);
     a.deaf = true;
     time.pass(1300);
-    assertThat(a.doubts(USER)).isTrue();
-    assertThat(b.doubts(ORDER)).isTrue();
-    assertThat(b.doubts(USER)).isFalse();
+    assertThat(a.cache.isUncertain(USER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(USER)).isFalse();
   }
 
   @Test
@@ -90,8 +93,8 @@ class FailureTest extends FleetTestBase {
     write(a, ORDER);
     a.mute = true;
     time.pass(1000);
-    assertThat(a.doubts(USER)).isTrue();
-    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(a.cache.isUncertain(USER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
   }
 
   @Test
@@ -100,8 +103,8 @@ class FailureTest extends FleetTestBase {
     a.latency = Duration.ofMillis(600);
     time.pass(2000);
     for (int i = 0; i < 100; i++) {
-      assertThat(a.doubts(USER)).isTrue();
-      assertThat(b.doubts(ORDER)).isTrue();
+      assertThat(a.cache.isUncertain(USER)).isTrue();
+      assertThat(b.cache.isUncertain(ORDER)).isTrue();
       time.pass(100);
     }
   }
@@ -109,21 +112,21 @@ class FailureTest extends FleetTestBase {
   @Test
   void aMemberThatComesBackCostsTheOthersOnlyItsTables() {
     write(a, ORDER);
-    Token user = b.cache(USER);
+    FakeCache.Entry user = b.cache.fill(USER);
     a.cut(true);
     time.pass(3000);
     a.cut(false);
     time.pass(RECOVERY);
     assertThat(user.isLive()).isTrue();
-    assertThat(all).noneMatch(member -> member.doubts(ORDER));
+    assertThat(all).noneMatch(member -> member.cache.isUncertain(ORDER));
   }
 
   @Test
   void aTableFirstWrittenDuringACutIsKilledWhenTheCutEnds() {
-    Token entry = b.cache(ORDER);
+    FakeCache.Entry entry = b.cache.fill(ORDER);
     a.cut(true);
     time.pass(1000);
-    CompletableFuture<?> write = a.write(ORDER);
+    CompletableFuture<?> write = a.cache.write(ORDER);
     time.pass(0);
     assertThat(write).isDone();
     assertThat(a.fleet.stats().unannouncedWrites.sum()).isOne();
@@ -136,13 +139,13 @@ class FailureTest extends FleetTestBase {
   void aTableDeclaredAtStartIsCoveredBeforeItsFirstWrite() {
     time.join(Set.of(Scope.named("orders").id())).cut(true);
     time.pass(1000);
-    assertThat(b.doubts(ORDER)).isTrue();
-    assertThat(b.doubts(USER)).isFalse();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(USER)).isFalse();
   }
 
   @Test
   void aMemberThatWakesDoubtsBeforeItsFirstRequest() {
-    Token entry = a.cache(ORDER);
+    FakeCache.Entry entry = a.cache.fill(ORDER);
     a.pause();
     write(b, ORDER);
     time.pass(5000);
@@ -151,14 +154,14 @@ class FailureTest extends FleetTestBase {
     assertThat(entry.isLive()).isFalse();
     a.resume();
     time.pass(2000);
-    assertThat(a.doubts(ORDER)).isFalse();
+    assertThat(a.cache.isUncertain(ORDER)).isFalse();
   }
 
   @Test
   void aForgottenMemberThatComesBackIsAGap() {
     a.cut(true);
     time.pass(Simulation.FORGET.toMillis() + 2000);
-    Token entry = b.cache(USER);
+    FakeCache.Entry entry = b.cache.fill(USER);
     a.cut(false);
     time.pass(RECOVERY);
     assertThat(entry.isLive()).isFalse();
@@ -173,8 +176,8 @@ class FailureTest extends FleetTestBase {
     time.pass(3 * Simulation.FORGET.toMillis());
     time.revive();
     time.pass(2000);
-    assertThat(b.doubts(ORDER)).isTrue();
-    assertThat(time.join().doubts(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
+    assertThat(time.join().cache.isUncertain(ORDER)).isTrue();
   }
 
   @Test
@@ -187,8 +190,8 @@ class FailureTest extends FleetTestBase {
     b.cut(false);
     time.pass(RECOVERY);
     assertThat(b.fleet.stats().linkUp).isTrue();
-    assertThat(b.doubts(USER)).isTrue();
-    assertThat(c.doubts(Member.item("unwritten", 1))).isFalse();
+    assertThat(b.cache.isUncertain(USER)).isTrue();
+    assertThat(c.cache.isUncertain(Member.item("unwritten", 1))).isFalse();
   }
 
   @Test
@@ -217,10 +220,10 @@ class FailureTest extends FleetTestBase {
     a.cut(true);
     time.pass(5000);
     Member joiner = time.join();
-    assertThat(joiner.doubts(ORDER)).isTrue();
-    assertThat(joiner.doubts(USER)).isFalse();
+    assertThat(joiner.cache.isUncertain(ORDER)).isTrue();
+    assertThat(joiner.cache.isUncertain(USER)).isFalse();
     time.pass(Simulation.FORGET.toMillis() - 4000);
-    assertThat(joiner.doubts(ORDER)).isFalse();
+    assertThat(joiner.cache.isUncertain(ORDER)).isFalse();
   }
 
   @Test
@@ -229,7 +232,7 @@ class FailureTest extends FleetTestBase {
     a.cut(true);
     Member joiner = time.join();
     time.pass(650);
-    assertThat(joiner.doubts(ORDER)).isTrue();
+    assertThat(joiner.cache.isUncertain(ORDER)).isTrue();
   }
 
   @Test
@@ -238,23 +241,23 @@ class FailureTest extends FleetTestBase {
     b.cut(true);
     var unused = a.fleet.leave();
     time.pass(2000);
-    Token entry = c.cache(ORDER);
+    FakeCache.Entry entry = c.cache.fill(ORDER);
     b.cut(false);
     time.pass(RECOVERY);
-    assertThat(b.doubts(ORDER)).isFalse();
+    assertThat(b.cache.isUncertain(ORDER)).isFalse();
     assertThat(entry.isLive()).isTrue();
   }
 
   @Test
   void oneLostMessageDropsTheCacheAndItsMarkIsRecovered() {
-    Token entry = b.cache(USER);
+    FakeCache.Entry entry = b.cache.fill(USER);
     b.deaf = true;
-    a.scopes.kill(ORDER, MINUTE);
+    a.cache.makeUncertain(ORDER, MINUTE);
     time.pass(2);
     b.deaf = false;
     time.pass(600);
     assertThat(entry.isLive()).isFalse();
-    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
     assertThat(b.fleet.stats().gaps.sum()).isPositive();
     assertThat(b.fleet.stats().linkLosses.sum()).isZero();
     assertThat(c.fleet.stats().gaps.sum()).isZero();
@@ -265,7 +268,7 @@ class FailureTest extends FleetTestBase {
     byte[] newer = Wire.encode(time.published.get(0));
     newer[0]++;
     for (byte[] message : new byte[][] {newer, {}, {1, 2, 3}}) {
-      Token entry = b.cache(USER);
+      FakeCache.Entry entry = b.cache.fill(USER);
       time.broadcast(message);
       time.pass(1);
       assertThat(entry.isLive()).isFalse();
@@ -275,22 +278,22 @@ class FailureTest extends FleetTestBase {
 
   @Test
   void anOverflowWidensToTheTableAndKeepsItsDoubt() {
-    Token user = b.cache(USER);
-    a.scopes.kill(ORDER, MINUTE);
+    FakeCache.Entry user = b.cache.fill(USER);
+    a.cache.makeUncertain(ORDER, MINUTE);
     for (int i = 0; i < Outbox.CAPACITY; i++) {
-      a.scopes.kill(Member.item("orders", -i));
+      a.cache.invalidate(Member.item("orders", -i));
     }
     time.pass(5);
     assertThat(a.fleet.stats().overflows.sum()).isOne();
-    assertThat(b.doubts(ORDER)).isTrue();
+    assertThat(b.cache.isUncertain(ORDER)).isTrue();
     assertThat(user.isLive()).isTrue();
   }
 
   @Test
   void anOverflowOfTablesWidensToEverything() {
-    Token user = b.cache(USER);
+    FakeCache.Entry user = b.cache.fill(USER);
     for (int i = 0; i <= Outbox.CAPACITY; i++) {
-      a.scopes.kill(Scope.named("table" + i));
+      a.cache.invalidate(Scope.named("table" + i));
     }
     time.pass(5);
     assertThat(user.isLive()).isFalse();

@@ -34,7 +34,7 @@ abstract class FleetTestBase {
 
   /** Writes, and lets the others hear of it. */
   void write(Member member, Scope scope) {
-    var unused = member.write(scope);
+    var unused = member.cache.write(scope);
     time.pass(5);
   }
 }

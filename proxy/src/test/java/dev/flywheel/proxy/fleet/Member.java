@@ -1,14 +1,6 @@
 package dev.flywheel.proxy.fleet;
 
-import dev.flywheel.cache.FleetMember;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.scope.Doubts;
-import dev.flywheel.cache.scope.Scopes;
-import dev.flywheel.cache.scope.Token;
-import dev.flywheel.cache.scope.Tokens;
-import dev.flywheel.cache.settings.CacheSettings;
-import dev.flywheel.cache.table.Tables;
-import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -22,12 +14,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A member of a {@link Simulation}, with the real cache's tokens and doubts. */
+/** A member of a {@link Simulation}. */
 final class Member implements Timeline, Leases.Listener {
   static final String STREAM = "arn:stream";
 
   final Fleet fleet;
-  final Scopes scopes;
+  final FakeCache cache = new FakeCache(this::nanos);
   Duration latency = Duration.ofNanos(200_000);
   boolean mute;
   boolean deaf;
@@ -40,20 +32,14 @@ final class Member implements Timeline, Leases.Listener {
   @Nullable String inherited;
 
   private final Simulation simulation;
-  private final Tokens tokens = new Tokens();
-  private final Doubts doubts;
   private final List<Runnable> overdue = new ArrayList<>();
   private boolean paused;
 
   Member(Simulation simulation, FleetSettings settings) {
     this.simulation = simulation;
-    doubts = new Doubts(this::nanos, 1 << 20);
-    scopes = new Scopes(tokens, doubts);
-    Backend unused = request -> new CompletableFuture<>();
-    Tables tables = new Tables(unused, CacheSettings.DEFAULTS, scopes, this::nanos);
     fleet =
         new Fleet(
-            new FleetMember(scopes, tables),
+            cache,
             listener -> simulation.connect(this, listener),
             settings,
             this,
@@ -63,24 +49,6 @@ final class Member implements Timeline, Leases.Listener {
 
   static Scope item(String table, int key) {
     return Scope.table(table, "arn:" + table).child("item", List.of("" + key));
-  }
-
-  /** Stands for an entry filled now. */
-  Token cache(Scope scope) {
-    return tokens.take(scope);
-  }
-
-  /** Whether an entry filled now would be short-lived. */
-  boolean doubts(Scope scope) {
-    Token token = tokens.take(scope);
-    boolean covered = doubts.covers(token, nanos());
-    tokens.release(token);
-    return covered;
-  }
-
-  /** Writes as the cache does, and completes when the write is acknowledged. */
-  CompletableFuture<?> write(Scope scope) {
-    return scopes.writing(scope).thenRun(() -> scopes.kill(scope));
   }
 
   /** Takes a request, which is under way until the reply comes. */

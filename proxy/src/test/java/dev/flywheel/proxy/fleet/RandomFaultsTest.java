@@ -3,7 +3,6 @@ package dev.flywheel.proxy.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.scope.Token;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,7 +19,8 @@ class RandomFaultsTest extends FleetTestBase {
   private static final long BOUND = Duration.ofSeconds(2).toNanos();
   private static final long UNSETTLED_TTL = Duration.ofSeconds(1).toNanos();
 
-  private record Entry(Member member, Scope scope, Token token, long filledAt, boolean brief) {}
+  private record Entry(
+      Member member, Scope scope, FakeCache.Entry cached, long filledAt, boolean brief) {}
 
   private record Write(Scope scope, long at) {}
 
@@ -51,10 +51,16 @@ class RandomFaultsTest extends FleetTestBase {
         member.serve(CompletableFuture.completedFuture(null));
         assertFresh(member, entries, writes);
         Scope read = Member.item("table" + random.nextInt(2), random.nextInt(20));
-        entries.add(new Entry(member, read, member.cache(read), run.nanos(), member.doubts(read)));
+        entries.add(
+            new Entry(
+                member,
+                read,
+                member.cache.fill(read),
+                run.nanos(),
+                member.cache.isUncertain(read)));
         Scope written = Member.item("table" + index % 2, random.nextInt(20));
         var unused =
-            member.write(written).thenRun(() -> writes.add(new Write(written, run.nanos())));
+            member.cache.write(written).thenRun(() -> writes.add(new Write(written, run.nanos())));
       }
       run.pass(50);
     }
@@ -62,7 +68,7 @@ class RandomFaultsTest extends FleetTestBase {
     members.forEach(RandomFaultsTest::heal);
     run.pass(8000);
     assertThat(members).allMatch(member -> member.fleet.stats().present() == 4);
-    assertThat(members).noneMatch(member -> member.doubts(Member.item("table0", 0)));
+    assertThat(members).noneMatch(member -> member.cache.isUncertain(Member.item("table0", 0)));
     assertThat(members).filteredOn(member -> member.following).hasSize(1);
   }
 
@@ -93,7 +99,8 @@ class RandomFaultsTest extends FleetTestBase {
 
   private static void assertFresh(Member member, List<Entry> entries, List<Write> writes) {
     long now = member.nanos();
-    entries.removeIf(e -> !e.token().isLive() || (e.brief() && now - e.filledAt() > UNSETTLED_TTL));
+    entries.removeIf(
+        e -> !e.cached().isLive() || (e.brief() && now - e.filledAt() > UNSETTLED_TTL));
     for (Entry entry : entries) {
       if (entry.member() == member) {
         assertThat(writes)
