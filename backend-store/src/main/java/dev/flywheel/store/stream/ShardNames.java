@@ -28,17 +28,10 @@ final class ShardNames {
 
   static long positionOf(Shard shard, String sequenceNumber) {
     Matcher parts = SEQUENCE_NUMBER.matcher(sequenceNumber);
-    if (parts.matches() && Integer.parseInt(parts.group(2)) == shard.id()) {
-      long position = Long.parseLong(parts.group(1));
-      if (position >= shard.start()) {
-        return position;
-      }
+    if (!parts.matches() || Integer.parseInt(parts.group(2)) != shard.id()) {
+      throw DynamoException.validation("Invalid SequenceNumber: it does not belong to the shard");
     }
-    throw notInShard();
-  }
-
-  static DynamoException notInShard() {
-    return DynamoException.validation("Invalid SequenceNumber: it does not belong to the shard");
+    return Long.parseLong(parts.group(1));
   }
 
   private static String padded(long number, int width) {

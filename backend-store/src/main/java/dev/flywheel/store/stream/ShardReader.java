@@ -13,17 +13,11 @@ import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.StreamDefinition.Shard;
 import dev.flywheel.store.catalog.View;
-import java.time.Duration;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** GetShardIterator and GetRecords. An iterator holds all its state, so it outlives a restart. */
+/** GetShardIterator and GetRecords. */
 public final class ShardReader {
-  private static final long ITERATOR_LIFETIME = Duration.ofMinutes(15).toMillis();
   private static final int MAX_RECORDS = 1000;
   private static final int MAX_BYTES = 1024 * 1024;
-  private static final Pattern ITERATOR =
-      Pattern.compile("([^|]++)\\|([0-9]{1,4})\\|([0-9]{1,16})\\|([0-9]{1,16})");
 
   private enum IteratorType {
     TRIM_HORIZON,
@@ -64,8 +58,8 @@ public final class ShardReader {
               StreamRecord.positionBefore(view.rows(), stream, shard, timestamp(request));
           case AT_SEQUENCE_NUMBER, AFTER_SEQUENCE_NUMBER -> {
             long position = ShardNames.positionOf(shard, requireNonNull(sequenceNumber));
-            if (position > stream.lastPosition(view.rows(), shard)) {
-              throw ShardNames.notInShard();
+            if (position < shard.start() || position > stream.lastPosition(view.rows(), shard)) {
+              throw lost();
             }
             yield type == IteratorType.AT_SEQUENCE_NUMBER
                 ? Math.max(shard.start(), position - 1)
@@ -75,26 +69,18 @@ public final class ShardReader {
     if (after < shard.trimmed()) {
       throw trimmed();
     }
-    return Json.object().put("ShardIterator", spell(stream, shard, after, now));
+    return Json.object()
+        .put("ShardIterator", ShardIterator.issue(view.rows(), stream, shard, after, now).text());
   }
 
   public static ObjectNode records(Parameters request, View view, long now, Meter meter) {
-    Matcher iterator = ITERATOR.matcher(request.requiredText("ShardIterator", 1, 2048));
+    String text = request.requiredText("ShardIterator", 1, 2048);
     long limit = request.number("Limit", 1, MAX_RECORDS, MAX_RECORDS);
     request.check();
-    if (!iterator.matches()) {
-      throw DynamoException.validation("Invalid ShardIterator");
-    }
-    if (now - Long.parseLong(iterator.group(4)) > ITERATOR_LIFETIME) {
-      throw new DynamoException(
-          ErrorType.EXPIRED_ITERATOR, "Iterator expired. An iterator lasts for 15 minutes.");
-    }
-    StreamDefinition stream = StreamDescriptions.find(view.catalog(), iterator.group(1));
-    Shard shard = stream.shard(Integer.parseInt(iterator.group(2)));
-    long after = Long.parseLong(iterator.group(3));
-    if (shard == null || after < shard.trimmed()) {
-      throw trimmed();
-    }
+    ShardIterator iterator = ShardIterator.parse(text);
+    StreamDefinition stream = StreamDescriptions.find(view.catalog(), iterator.streamArn());
+    Shard shard = shardToRead(iterator, stream, view, now);
+    long after = iterator.after();
     ObjectNode reply = Json.object();
     ArrayNode records = reply.putArray("Records");
     int[] bytes = {0};
@@ -119,8 +105,27 @@ public final class ShardReader {
             });
     long reached = after + records.size();
     return shard.open() || reached < shard.end()
-        ? reply.put("NextShardIterator", spell(stream, shard, reached, now))
+        ? reply.put(
+            "NextShardIterator",
+            ShardIterator.issue(view.rows(), stream, shard, reached, now).text())
         : reply;
+  }
+
+  private static Shard shardToRead(
+      ShardIterator iterator, StreamDefinition stream, View view, long now) {
+    Shard shard = stream.shard(iterator.shardId());
+    // Checked before expiry: a reader renews an iterator by sequence number, which has no checksum.
+    if (shard != null && iterator.followsLostRecord(view.rows(), stream, shard)) {
+      throw lost();
+    }
+    if (iterator.isExpired(now)) {
+      throw new DynamoException(
+          ErrorType.EXPIRED_ITERATOR, "Iterator expired. An iterator lasts for 15 minutes.");
+    }
+    if (shard == null || iterator.after() < shard.trimmed()) {
+      throw trimmed();
+    }
+    return shard;
   }
 
   private static long timestamp(Parameters request) {
@@ -131,8 +136,11 @@ public final class ShardReader {
     return Math.round(seconds.doubleValue() * 1000);
   }
 
-  private static String spell(StreamDefinition stream, Shard shard, long after, long now) {
-    return stream.arn() + "|" + shard.id() + "|" + after + "|" + now;
+  /** Has the type of {@link #trimmed}, the one error that readers take to mean a gap. */
+  private static DynamoException lost() {
+    return new DynamoException(
+        ErrorType.TRIMMED_DATA_ACCESS,
+        "The shard does not hold the record at this position. The store may have been restarted on an older copy of its data.");
   }
 
   private static DynamoException trimmed() {
