@@ -176,14 +176,8 @@ final class Connection implements Caller {
         return CompletableFuture.completedFuture(
             Discovery.describeEndpoints(head, http.localAddress()));
       }
-      long maxAge = CacheControl.maxAgeNanos(head);
       return backend.handle(
-          new Request(
-              operation,
-              target.toString(),
-              json,
-              new dev.flywheel.protocol.CacheControl(maxAge, false),
-              this));
+          new Request(operation, target.toString(), json, CacheControlHeader.of(head), this));
     } catch (DynamoException refused) {
       return CompletableFuture.completedFuture(Reply.error(refused));
     } catch (RuntimeException fault) {

@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 final class ReplyHeaders {
   private static final long DATE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final int REQUEST_ID_LENGTH = 24;
+  private static final int MAX_REQUEST_ID_LENGTH = 128;
   private static final byte[] REQUEST_ID_DIGITS =
       AsciiString.of("0123456789ABCDEFGHIJKLMNOPQRSTUV").toByteArray();
 
@@ -44,7 +45,7 @@ final class ReplyHeaders {
     sink.add(HttpHeaderNames.CONTENT_TYPE, Headers.JSON);
     sink.add(HttpHeaderNames.CONTENT_LENGTH, reply.body().length);
     sink.add(HttpHeaderNames.DATE, date(now));
-    sink.add(Headers.REQUEST_ID, requestId());
+    sink.add(Headers.REQUEST_ID, requestId(reply.requestId()));
     sink.add(Headers.CRC32, Integer.toUnsignedLong(reply.crc32()));
     addCacheStatus(reply.outcome(), reply.detail(), sink);
   }
@@ -67,7 +68,16 @@ final class ReplyHeaders {
     return date;
   }
 
-  private static AsciiString requestId() {
+  /** An upstream's id is passed on only if it is short, and cannot end the header. */
+  private static AsciiString requestId(String upstreams) {
+    boolean usable =
+        !upstreams.isEmpty()
+            && upstreams.length() <= MAX_REQUEST_ID_LENGTH
+            && upstreams.chars().allMatch(c -> c > ' ' && c <= '~');
+    return usable ? new AsciiString(upstreams) : randomRequestId();
+  }
+
+  private static AsciiString randomRequestId() {
     byte[] id = new byte[REQUEST_ID_LENGTH];
     long first = ThreadLocalRandom.current().nextLong();
     long second = ThreadLocalRandom.current().nextLong();

@@ -1,0 +1,35 @@
+package dev.flywheel.proxy.http;
+
+import dev.flywheel.protocol.CacheControl;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.util.AsciiString;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads a request's {@code Cache-Control}. */
+final class CacheControlHeader {
+  private static final Pattern DIRECTIVE =
+      Pattern.compile(
+          "no-cache|(?<noStore>no-store)|max-age(?:\\s*=\\s*\"?(?<seconds>\\d{1,18}))?",
+          Pattern.CASE_INSENSITIVE);
+
+  private CacheControlHeader() {}
+
+  /** The tightest bound wins. An age that cannot be read counts as zero, as RFC 9111 advises. */
+  static CacheControl of(Head head) {
+    AsciiString header = head.get(HttpHeaderNames.CACHE_CONTROL);
+    if (header == null) {
+      return CacheControl.DEFAULT;
+    }
+    long maxAge = CacheControl.ANY_AGE;
+    boolean noStore = false;
+    for (Matcher directive = DIRECTIVE.matcher(header.toString()); directive.find(); ) {
+      String seconds = directive.group("seconds");
+      maxAge =
+          Math.min(maxAge, seconds == null ? 0 : TimeUnit.SECONDS.toNanos(Long.parseLong(seconds)));
+      noStore |= directive.group("noStore") != null;
+    }
+    return new CacheControl(maxAge, noStore);
+  }
+}
