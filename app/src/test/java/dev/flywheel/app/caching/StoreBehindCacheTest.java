@@ -42,6 +42,17 @@ class StoreBehindCacheTest {
     assertThat(errors(read)).as("while the table is out of capacity").containsOnly("");
   }
 
+  @Test
+  void aBooleanGivenAsTextIsCachedAsItIsStored() {
+    api.createTable("flags", false);
+    api.ok("PutItem", "{'TableName':'flags','Item':{'pk':{'S':'a'},'on':{'BOOL':'yes'}}}");
+
+    Api.Answer hit = api.get("flags", "a");
+    assertThat(hit.isHit()).isTrue();
+    assertThat(hit.json().at("/Item/on/BOOL").booleanValue()).isTrue();
+    assertThat(hit.json()).isEqualTo(api.get("flags", "a", "Cache-Control", "no-cache").json());
+  }
+
   private List<String> errors(String read, String... headers) {
     return Stream.generate(() -> api.call("GetItem", read, headers).error()).limit(200).toList();
   }

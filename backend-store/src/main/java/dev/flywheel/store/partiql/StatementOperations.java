@@ -8,16 +8,13 @@ import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.partiql.Statement;
 import dev.flywheel.protocol.partiql.Where;
-import dev.flywheel.protocol.request.BatchGetItemRequest;
 import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.ReturnValues;
 import dev.flywheel.protocol.request.StatementsRequest;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ValueJson;
 import dev.flywheel.store.capacity.Meter;
-import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.Ledger;
-import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.View;
 import dev.flywheel.store.read.ItemReader;
 import dev.flywheel.store.transaction.Cancellation;
@@ -25,14 +22,11 @@ import dev.flywheel.store.transaction.Transactions;
 import dev.flywheel.store.write.Change;
 import dev.flywheel.store.write.ItemWriter;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** ExecuteStatement, BatchExecuteStatement and ExecuteTransaction. */
 public final class StatementOperations {
@@ -75,10 +69,10 @@ public final class StatementOperations {
         response.set("Error", Cancellation.reasonFor(e));
       }
     }
-    requireUnmixed(
+    StatementChecks.requireUnmixed(
         statements.values(),
         "Read and write requests together in the same batch is not supported.");
-    requireDistinctWrites(statements.values());
+    StatementChecks.requireDistinctWrites(statements.values(), ledger.latestCatalog());
     if (statements.values().stream().allMatch(Statement.SelectFrom.class::isInstance)) {
       meter.markOnlyRead();
     }
@@ -99,9 +93,8 @@ public final class StatementOperations {
   }
 
   public ObjectNode transaction(StatementsRequest request, JsonNode json, Meter meter) {
-    List<Statement> statements =
-        request.statements().stream().map(StatementsRequest.Source::parse).toList();
-    requireUnmixed(
+    List<Statement> statements = StatementChecks.parseTransaction(request, ledger.latestCatalog());
+    StatementChecks.requireUnmixed(
         statements,
         "ExecuteTransaction API does not support both read and write operations in the same request.");
     ObjectNode reply = Json.object();
@@ -158,18 +151,6 @@ public final class StatementOperations {
     }
   }
 
-  private void requireDistinctWrites(Collection<Statement> statements) {
-    Set<List<Object>> seen = new HashSet<>();
-    Catalog catalog = ledger.latestCatalog();
-    for (Statement statement : statements) {
-      Table table = catalog.find(statement.tableName());
-      Item key = table == null ? null : statement.writtenKey(table.key());
-      if (table != null && key != null && !seen.add(List.of(table, key))) {
-        throw BatchGetItemRequest.duplicateKeys();
-      }
-    }
-  }
-
   private static Transactions.Action actionOf(
       Statement statement, StatementsRequest.Source source) {
     return new Transactions.Action(
@@ -203,11 +184,5 @@ public final class StatementOperations {
 
   private static Optional<Item> row(Statement.SelectFrom select, Optional<Item> item) {
     return item.filter(select.where()::test).map(select::project);
-  }
-
-  private static void requireUnmixed(Collection<Statement> statements, String message) {
-    if (statements.stream().map(Statement.SelectFrom.class::isInstance).distinct().count() > 1) {
-      throw DynamoException.validation(message);
-    }
   }
 }

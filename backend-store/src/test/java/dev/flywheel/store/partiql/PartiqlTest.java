@@ -119,7 +119,7 @@ class PartiqlTest extends StoreTestBase {
                     "TransactStatements",
                     insert,
                     duplicate,
-                    "EXISTS(SELECT * FROM items WHERE p = 'z' AND s = 0)")))
+                    "EXISTS(SELECT * FROM items WHERE p = 'z' AND s = 0 AND v = 'z0')")))
         .endsWith("[None, DuplicateItem, ConditionalCheckFailed]");
     assertThat(db.error(BATCH_EXECUTE_STATEMENT, statements("Statements", insert, select)))
         .contains("Read and write");
@@ -140,5 +140,23 @@ class PartiqlTest extends StoreTestBase {
                 EXECUTE_TRANSACTION,
                 statements("TransactStatements", select, select.replace("'a'", "'z'"))))
         .isEqualTo(json("{Responses:[{Item:{v:{S:'a0'}}}, {}]}"));
+  }
+
+  @Test
+  void anUpdateMayStartWithFrom() {
+    String update = "FROM items WHERE p = '%s' AND s = 0 SET n = 1 REMOVE v RETURNING ALL NEW *";
+    assertThat(db.ok(EXECUTE_STATEMENT, statement(update.formatted("a"))))
+        .isEqualTo(json("{Items:[{p:{S:'a'}, s:{N:'0'}, n:{N:'1'}}]}"));
+    assertThat(db.error(EXECUTE_STATEMENT, statement(update.formatted("z"))))
+        .startsWith("ConditionalCheckFailed");
+  }
+
+  @Test
+  void existsNeedsAConditionBesidesTheKey() {
+    String insert = "INSERT INTO items VALUE {'p':'new', 's':0}";
+    String exists = "EXISTS(SELECT * FROM items WHERE p = 'a' AND s = 0)";
+    assertThat(db.error(EXECUTE_TRANSACTION, statements("TransactStatements", insert, exists)))
+        .isEqualTo(
+            "ValidationException: Validation failed in TransactStatements[1]: EXISTS() must contain a single item read with additional condition");
   }
 }

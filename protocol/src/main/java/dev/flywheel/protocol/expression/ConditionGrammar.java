@@ -2,11 +2,9 @@ package dev.flywheel.protocol.expression;
 
 import dev.flywheel.protocol.expression.ExpressionParser.Fault;
 import dev.flywheel.protocol.value.AttributeType;
-import dev.flywheel.protocol.value.AttributeValue.S;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The grammar of conditions, filters and key conditions. */
 final class ConditionGrammar {
@@ -65,20 +63,14 @@ final class ConditionGrammar {
     tokens.next();
     Operand right = operand();
     requireDistinct(comparison.symbol(), left, right);
-    if (comparison != Comparison.EQ && comparison != Comparison.NE) {
-      parser.requireType(comparison.symbol(), left, AttributeType::isScalar);
-      parser.requireType(comparison.symbol(), right, AttributeType::isScalar);
-    }
-    return new Condition.Compare(left, comparison, right);
+    return parser.rules.checked(new Condition.Compare(left, comparison, right));
   }
 
   private Condition between(Operand subject) {
     Operand low = operand();
     tokens.expect("AND");
     Operand high = operand();
-    for (Operand operand : List.of(subject, low, high)) {
-      parser.requireType("BETWEEN", operand, AttributeType::isScalar);
-    }
+    Condition between = parser.rules.checked(new Condition.Between(subject, low, high));
     if (low instanceof Operand.Literal first
         && first.value() instanceof Scalar a
         && high instanceof Operand.Literal second
@@ -93,7 +85,7 @@ final class ConditionGrammar {
           "The BETWEEN operator requires %s; lower bound operand: AttributeValue: {%s:%s}, upper bound operand: AttributeValue: {%s:%s}"
               .formatted(need, a.type(), a.text(), b.type(), b.text()));
     }
-    return new Condition.Between(subject, low, high);
+    return between;
   }
 
   private Condition in(Operand subject) {
@@ -117,18 +109,11 @@ final class ConditionGrammar {
       return Condition.always();
     }
     List<Operand> operands = parser.arguments(name, function.arity(), this::operand);
-    switch (function) {
-      case ATTRIBUTE_EXISTS, ATTRIBUTE_NOT_EXISTS -> parser.requirePath(name, operands.get(0));
-      case ATTRIBUTE_TYPE -> requireTypeName(operands.get(1));
-      case BEGINS_WITH ->
-          operands.forEach(
-              o -> parser.requireType(name, o, t -> t == AttributeType.S || t == AttributeType.B));
-      case CONTAINS -> {}
-    }
+    Condition call = parser.rules.checked(new Condition.Call(function, operands));
     if (operands.size() == 2) {
       requireDistinct(name, operands.get(0), operands.get(1));
     }
-    return new Condition.Call(function, operands);
+    return call;
   }
 
   private Operand operand() {
@@ -143,7 +128,7 @@ final class ConditionGrammar {
       return refuseCall(name);
     }
     Operand of = parser.arguments(name, 1, this::operand).get(0);
-    parser.requireType(
+    parser.rules.requireType(
         name, of, t -> t != AttributeType.N && t != AttributeType.BOOL && t != AttributeType.NULL);
     return new Operand.Size(of);
   }
@@ -160,18 +145,6 @@ final class ConditionGrammar {
       parser.fault(Fault.UNKNOWN_FUNCTION, "Invalid function name; function: " + name);
     }
     return parser.arguments(name, 1, this::operand).get(0);
-  }
-
-  private void requireTypeName(Operand operand) {
-    parser.requireType("attribute_type", operand, type -> type == AttributeType.S);
-    if (operand instanceof Operand.Literal literal
-        && literal.value() instanceof S name
-        && Stream.of(AttributeType.values()).noneMatch(type -> type.name().equals(name.value()))) {
-      parser.fault(
-          Fault.OPERAND,
-          "Invalid attribute type name found; type: %s, valid types: {B,NULL,SS,BOOL,L,BS,N,NS,S,M}"
-              .formatted(name.value()));
-    }
   }
 
   private void requireDistinct(String operator, Operand first, Operand second) {

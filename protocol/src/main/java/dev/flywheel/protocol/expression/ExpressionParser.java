@@ -1,7 +1,6 @@
 package dev.flywheel.protocol.expression;
 
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.value.AttributeType;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.AttributeValue.Null;
 import dev.flywheel.protocol.value.Utf8;
@@ -13,7 +12,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -43,6 +41,7 @@ public final class ExpressionParser {
       Set.of("AND", "OR", "NOT", "BETWEEN", "IN", "SET", "ADD", "DELETE");
 
   final Tokens tokens;
+  final OperandRules rules = new OperandRules(message -> fault(Fault.OPERAND, message));
   private final Placeholders placeholders;
   private final SortedMap<Fault, String> faults = new TreeMap<>();
   private int operators;
@@ -135,37 +134,8 @@ public final class ExpressionParser {
     if (arguments.size() == arity) {
       return List.copyOf(arguments);
     }
-    fault(
-        Fault.OPERAND,
-        "Incorrect number of operands for operator or function; operator or function: %s, number of operands: %d"
-            .formatted(function, arguments.size()));
+    fault(Fault.OPERAND, OperandRules.wrongCount(function, arguments.size()));
     return Collections.nCopies(arity, arguments.get(0));
-  }
-
-  DocumentPath requirePath(String function, Operand operand) {
-    if (operand instanceof DocumentPath path) {
-      return path;
-    }
-    fault(
-        Fault.OPERAND,
-        "Operator or function requires a document path; operator or function: " + function);
-    return DocumentPath.of(function);
-  }
-
-  /** Notes a fault if the operand's type is known without an item, and is not allowed. */
-  void requireType(String function, Operand operand, Predicate<AttributeType> allowed) {
-    AttributeType type = null;
-    if (operand instanceof Operand.Literal literal) {
-      type = literal.value().type();
-    } else if (operand instanceof Operand.Size) {
-      type = AttributeType.N;
-    }
-    if (type != null && !allowed.test(type)) {
-      fault(
-          Fault.OPERAND,
-          "Incorrect operand type for operator or function; operator or function: %s, operand type: %s"
-              .formatted(function, type));
-    }
   }
 
   Operand pathOrValue() {

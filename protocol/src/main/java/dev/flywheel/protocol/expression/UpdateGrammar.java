@@ -63,8 +63,8 @@ final class UpdateGrammar {
     String sign = tokens.next();
     parser.countOperators(1);
     Operand right = operand();
-    parser.requireType(sign, left, type -> type == AttributeType.N);
-    parser.requireType(sign, right, type -> type == AttributeType.N);
+    parser.rules.requireType(sign, left, type -> type == AttributeType.N);
+    parser.rules.requireType(sign, right, type -> type == AttributeType.N);
     return new Operand.Sum(left, sign.equals("-"), right);
   }
 
@@ -78,10 +78,12 @@ final class UpdateGrammar {
     String name = tokens.next();
     List<Operand> operands = parser.arguments(name, 2, this::operand);
     if (name.equals("if_not_exists")) {
-      return new Operand.IfNotExists(parser.requirePath(name, operands.get(0)), operands.get(1));
+      return new Operand.IfNotExists(
+          parser.rules.requirePath(name, operands.get(0)), operands.get(1));
     }
     if (name.equals("list_append")) {
-      operands.forEach(list -> parser.requireType(name, list, type -> type == AttributeType.L));
+      operands.forEach(
+          list -> parser.rules.requireType(name, list, type -> type == AttributeType.L));
     } else if (name.equals("size") || ConditionFunction.named(name) != null) {
       parser.fault(
           Fault.MISUSE, "The function is not allowed in an update expression; function: " + name);

@@ -6,11 +6,12 @@ import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.ConditionFunction;
 import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.expression.Operand;
+import dev.flywheel.protocol.expression.OperandRules;
 import dev.flywheel.protocol.expression.Tokens;
 import dev.flywheel.protocol.expression.UpdateAction;
 import dev.flywheel.protocol.value.AttributeValue;
+import dev.flywheel.protocol.value.AttributeValue.Bool;
 import dev.flywheel.protocol.value.AttributeValue.L;
-import dev.flywheel.protocol.value.AttributeValue.Null;
 import dev.flywheel.protocol.value.AttributeValue.ScalarSet;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,11 @@ import java.util.function.Supplier;
 /** The grammar of WHERE and SET clauses. */
 final class ClauseParser {
   private static final Set<String> OPERATORS = Set.of("BETWEEN", "IN", "IS", "NOT", "!=");
+  private static final OperandRules RULES =
+      new OperandRules(
+          message -> {
+            throw DynamoException.validation(message);
+          });
 
   private final Tokens tokens;
   private final TermParser terms;
@@ -61,17 +67,30 @@ final class ClauseParser {
       return closed(this::condition);
     }
     if (acceptCall("exists")) {
-      return ConditionFunction.ATTRIBUTE_EXISTS.of(closed(terms::path));
+      throw DynamoException.validation("Unrecognized function: exists");
     }
     if (acceptCall("missing")) {
-      return ConditionFunction.ATTRIBUTE_NOT_EXISTS.of(closed(terms::path));
+      return truthTest(ConditionFunction.ATTRIBUTE_NOT_EXISTS.of(closed(terms::path)));
     }
     for (ConditionFunction function : ConditionFunction.values()) {
       if (acceptCall(function.wireName())) {
-        return new Condition.Call(function, arguments(function.arity(), this::operand));
+        List<Operand> operands = arguments(function.wireName(), function.arity(), this::operand);
+        return truthTest(RULES.checked(new Condition.Call(function, operands)));
       }
     }
     return predicate(operand());
+  }
+
+  /** A function's result, which may be compared with TRUE or FALSE. */
+  private Condition truthTest(Condition call) {
+    boolean equal = tokens.accept("=");
+    if (!equal && !tokens.accept("<>") && !tokens.accept("!=")) {
+      return call;
+    }
+    if (!(terms.value() instanceof Bool truth)) {
+      throw StatementParser.malformed("Expected TRUE or FALSE");
+    }
+    return truth.value() == equal ? call : new Condition.Not(call);
   }
 
   private Condition predicate(Operand subject) {
@@ -79,11 +98,11 @@ final class ClauseParser {
     boolean negated = tokens.accept("NOT");
     Condition condition;
     if (is) {
-      condition = typeTest(subject);
+      condition = TypeParser.parse(subject, tokens);
     } else if (tokens.accept("BETWEEN")) {
       Operand low = operand();
       tokens.expect("AND");
-      condition = new Condition.Between(subject, low, operand());
+      condition = RULES.checked(new Condition.Between(subject, low, operand()));
     } else if (tokens.accept("IN")) {
       List<Operand> candidates = candidates();
       if (candidates.size() > Condition.In.MAX_CANDIDATES) {
@@ -97,17 +116,9 @@ final class ClauseParser {
         throw tokens.syntaxError();
       }
       tokens.next();
-      condition = new Condition.Compare(subject, comparison, operand());
+      condition = RULES.checked(new Condition.Compare(subject, comparison, operand()));
     }
     return negated ? new Condition.Not(condition) : condition;
-  }
-
-  private Condition typeTest(Operand subject) {
-    if (tokens.accept("MISSING")) {
-      return ConditionFunction.ATTRIBUTE_NOT_EXISTS.of(subject);
-    }
-    tokens.expect("NULL");
-    return new Condition.Compare(subject, Comparison.EQ, new Operand.Literal(new Null()));
   }
 
   private List<Operand> candidates() {
@@ -139,7 +150,7 @@ final class ClauseParser {
       return closed(this::sum);
     }
     if (acceptCall("list_append")) {
-      List<Operand> lists = arguments(2, this::addend);
+      List<Operand> lists = arguments("list_append", 2, this::addend);
       return new Operand.ListAppend(lists.get(0), lists.get(1));
     }
     if (acceptCall("if_not_exists")) {
@@ -150,12 +161,11 @@ final class ClauseParser {
     return terms.pathOrValue();
   }
 
-  private List<Operand> arguments(int arity, Supplier<Operand> operand) {
-    List<Operand> arguments = closed(() -> tokens.separated(",", operand));
+  private List<Operand> arguments(String function, int arity, Supplier<Operand> operand) {
+    List<Operand> arguments =
+        tokens.accept(")") ? List.of() : closed(() -> tokens.separated(",", operand));
     if (arguments.size() != arity) {
-      throw DynamoException.validation(
-          "Incorrect number of operands for operator or function; number of operands: "
-              + arguments.size());
+      throw DynamoException.validation(OperandRules.wrongCount(function, arguments.size()));
     }
     return arguments;
   }

@@ -19,12 +19,12 @@ import java.util.regex.Pattern;
  * The grammar of statements. {@link ClauseParser} has conditions, and {@link TermParser} values.
  */
 final class StatementParser {
-  // An unclosed comment or quotation runs to the end, so that none is scanned twice. Parsers
-  // differ on whether a lone CR ends a comment, so a line with one is no comment, and is refused.
+  // An unclosed comment or quotation is one token that runs to the end, so that it is scanned once
+  // and then refused. Parsers differ on whether a lone CR ends a comment, so that is refused too.
   private static final Pattern SYNTAX =
       Pattern.compile(
-          "\\s++|--[^\\r\\n]*+(?!\\r[^\\n])|/\\*.*?(?:\\*/|\\z)"
-              + "|((?:'[^']*+'?+)++|(?:\"[^\"]*+\"?+)++|[A-Za-z_$][\\w$]*+"
+          "\\s++|--[^\\r\\n]*+(?!\\r[^\\n])|/\\*.*?\\*/"
+              + "|(/\\*.*+|(?:'[^']*+'?+)++|(?:\"[^\"]*+\"?+)++|[A-Za-z_$][\\w$]*+"
               + "|(?:[0-9]++(?:\\.[0-9]*+)?+|\\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+"
               + "|<[<>=]|>[>=]|!=|.)",
           Pattern.DOTALL);
@@ -50,12 +50,15 @@ final class StatementParser {
       parser.tokens.accept(";");
       parser.tokens.expectEnd();
     } catch (DynamoException e) {
-      throw e.getMessage().startsWith("Syntax error")
-          ? e.within("Statement wasn't well formed, can't be processed: ", "")
-          : e;
+      throw e.getMessage().startsWith("Syntax error") ? malformed(e.getMessage()) : e;
     }
     parser.terms.requireAllParametersUsed();
     return statement;
+  }
+
+  static DynamoException malformed(String detail) {
+    return DynamoException.validation(
+        "Statement wasn't well formed, can't be processed: " + detail);
   }
 
   private Statement statement() {
@@ -63,7 +66,12 @@ final class StatementParser {
       return insert();
     }
     if (tokens.accept("UPDATE")) {
-      return update();
+      return new Statement.UpdateWhere(terms.identifier(), update(), where(), returning());
+    }
+    if (tokens.accept("FROM")) {
+      String table = terms.identifier();
+      Condition where = where();
+      return new Statement.UpdateWhere(table, update(), where, returning());
     }
     if (tokens.accept("DELETE")) {
       return delete();
@@ -112,8 +120,7 @@ final class StatementParser {
     return new Statement.InsertInto(table, ItemLimits.check(new Item(map.entries())));
   }
 
-  private Statement update() {
-    String table = terms.identifier();
+  private Update update() {
     List<UpdateAction> actions = new ArrayList<>();
     while (true) {
       if (tokens.accept("SET")) {
@@ -123,7 +130,7 @@ final class StatementParser {
       } else if (actions.isEmpty()) {
         throw tokens.syntaxError();
       } else {
-        return new Statement.UpdateWhere(table, new Update(actions), where(), returning());
+        return new Update(actions);
       }
     }
   }

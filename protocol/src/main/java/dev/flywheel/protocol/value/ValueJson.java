@@ -19,6 +19,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -45,6 +46,19 @@ public final class ValueJson {
       case N, NS -> Numbers.parse(text);
       case B, BS -> binary(text);
       default -> throw new IllegalArgumentException(type + " is not scalar");
+    };
+  }
+
+  /** Reads a boolean, which DynamoDB also takes as certain strings, in any case. */
+  public static boolean readBoolean(JsonNode json) {
+    if (json.isBoolean()) {
+      return json.booleanValue();
+    }
+    expect(json.isTextual(), "a boolean");
+    return switch (json.textValue().toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "1" -> true;
+      case "false", "no", "0" -> false;
+      default -> throw DynamoException.unexpectedValue("a boolean");
     };
   }
 
@@ -79,7 +93,7 @@ public final class ValueJson {
     JsonNode content = json.get(type.name());
     return switch (type) {
       case S, N, B -> readScalar(type, text(content));
-      case BOOL -> new Bool(bool(content));
+      case BOOL -> new Bool(readBoolean(content));
       case NULL -> readNull(content);
       case L -> readList(content, depth + 1);
       case M -> new M(readMap(content, depth + 1));
@@ -124,7 +138,7 @@ public final class ValueJson {
   }
 
   private static Null readNull(JsonNode json) {
-    if (!bool(json)) {
+    if (!readBoolean(json)) {
       throw DynamoException.invalidParameter(
           "Null attribute value types must have the value of true");
     }
@@ -176,11 +190,6 @@ public final class ValueJson {
   private static String text(JsonNode json) {
     expect(json.isTextual(), "a string");
     return json.textValue();
-  }
-
-  private static boolean bool(JsonNode json) {
-    expect(json.isBoolean(), "a boolean");
-    return json.booleanValue();
   }
 
   private static void expect(boolean found, String what) {

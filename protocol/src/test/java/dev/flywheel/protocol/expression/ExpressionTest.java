@@ -86,6 +86,8 @@ class ExpressionTest {
       BEGINS_WITH(s, :a) | Invalid function name
       attribute_exists(:1) | requires a document path
       attribute_type(n, :a) | Invalid attribute type name
+      attribute_type(n, s) | attribute_type, operand type: {NS,SS,L,BS,N,M,B,BOOL,NULL,S}
+      attribute_type(n, size(s)) | attribute_type, operand type: N
       size(s) | not allowed to be used this way
       contains(s, :a) = :1 | not allowed to be used this way
       l[99999999999] = :1 | List index

@@ -31,6 +31,8 @@ class StatementTest {
       INSERT INTO "t.1" VALUE {'p': 'a', 's': 1.0, 'x': <<1, 2>>}; | true
       update "t.1" set x = x + 1 remove y where s = 1 and (x > 0 and 'a' = "p") returning all new * | true
       /* c */ DELETE FROM "t.1" WHERE p = 'a' AND s = 1e0 -- OR p = 'b' | true
+      from "t.1" where p = 'a' and s = 1 set x = 1 remove y returning all new * | true
+      FROM "t.1" REMOVE y | false
       DELETE FROM "t.1" WHERE p = 'a' AND s = 1 OR p = 'b' | false
       DELETE FROM "t.1" WHERE p = 'a' AND NOT s = 1 | false
       DELETE FROM "t.1" WHERE p = 'a' AND s = 1 AND s = 2 | false
@@ -68,8 +70,14 @@ class StatementTest {
       n != 1 AND n NOT IN [1, 3] AND n IN (2) | true
       n NOT BETWEEN 1 AND 3 | false
       gone IS MISSING AND n IS NOT MISSING AND z IS NULL | true
-      EXISTS(m.k) AND m['k'] = 'v' AND Begins_With("m"."k", 'v') | true
+      attribute_exists(m.k) AND m['k'] = 'v' AND Begins_With("m"."k", 'v') | true
       NOT (size(m) = 1 OR n < 0) | false
+      m.k IS STRING AND m.k IS CHARACTER VARYING AND n IS NOT STRING AND n IS NOT bool | true
+      n IS DECIMAL AND n IS INT8 AND n IS DOUBLE PRECISION AND m IS TUPLE | true
+      gone IS STRING OR z IS BOOLEAN OR m IS LIST OR m IS BAG OR m.k IS BLOB | false
+      attribute_exists(n) = true AND contains(m.k, 'x') = FALSE AND missing(n) <> true | true
+      attribute_exists(n) != true OR begins_with(m.k, 'v') = false | false
+      n <> TRUE AND n = 2 AND NOT n < 'text' | true
       """)
   void whereClauses(String where, boolean holds) {
     Statement select = Statement.parse("SELECT * FROM t.i WHERE " + where, List.of());
@@ -108,5 +116,33 @@ class StatementTest {
     }
     assertThatThrownBy(() -> Statement.parse("SELECT * FROM t", List.of(new Null())))
         .hasMessageContaining("Number of parameters");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      SELECT * FROM t WHERE s < TRUE | operator or function: <, operand type: BOOL
+      SELECT * FROM t WHERE [1] >= s | operator or function: >=, operand type: L
+      DELETE FROM t WHERE s NOT BETWEEN 1 AND NULL | function: BETWEEN, operand type: NULL
+      SELECT * FROM t WHERE begins_with(s, 1) | function: begins_with, operand type: N
+      SELECT * FROM t WHERE attribute_type(s, 'TEXT') | Invalid attribute type name
+      SELECT * FROM t WHERE attribute_type(s, n) | Incorrect operand type
+      SELECT * FROM t WHERE attribute_exists('s') | requires a document path
+      SELECT * FROM t WHERE attribute_exists() | attribute_exists, number of operands: 0
+      SELECT * FROM t WHERE attribute_exists(s) = 1 | wasn't well formed
+      SELECT * FROM t WHERE EXISTS(s) | Unrecognized function: exists
+      SELECT * FROM t WHERE s IS FOO | Expected type name
+      SELECT * FROM t WHERE s = 1 /* note | wasn't well formed
+      SELECT * FROM t WHERE s = 1 /*/ | wasn't well formed
+      FROM t SET a = 1 WHERE p = 'a' | wasn't well formed
+      FROM t WHERE p = 'a' | wasn't well formed
+      """)
+  void statementsThatDynamoDbRefusesAreRefused(String text, String message) {
+    assertThatThrownBy(() -> Statement.parse(text, List.of()))
+        .isInstanceOf(DynamoException.class)
+        .hasMessageContaining(message);
   }
 }

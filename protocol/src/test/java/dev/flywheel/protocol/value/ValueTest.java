@@ -40,6 +40,11 @@ class ValueTest {
       {NS:['1','1.0']} | duplicates
       {SS:[]} | may not be empty
       {NULL:false} | value of true
+      {NULL:'no'} | value of true
+      {BOOL:'on'} | expected a boolean
+      {BOOL:' true'} | expected a boolean
+      {BOOL:'ye\\u017f'} | expected a boolean
+      {BOOL:1} | expected a boolean
       {B:'AA'} | multiple of 4
       {S:'a', N:'1'} | more than one
       {} | is empty
@@ -64,5 +69,20 @@ class ValueTest {
             ItemLimits.fits(
                 ValueJson.readItem(json(nested.formatted("x".repeat(Item.MAX_SIZE - rest + 1))))))
         .isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "BOOL,true,true",
+    "BOOL,YES,true",
+    "BOOL,1,true",
+    "BOOL,False,false",
+    "BOOL,nO,false",
+    "BOOL,0,false",
+    "NULL,Yes,true"
+  })
+  void aBooleanGivenAsTextIsWrittenBackAsABoolean(String type, String text, boolean value) {
+    assertThat(ValueJson.write(ValueJson.read(json("{L:[{%s:'%s'}]}".formatted(type, text)))))
+        .isEqualTo(json("{L:[{%s:%s}]}".formatted(type, value)));
   }
 }
