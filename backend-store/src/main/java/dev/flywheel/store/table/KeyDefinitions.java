@@ -72,6 +72,11 @@ final class KeyDefinitions {
     return types;
   }
 
+  /** DynamoDB ignores a new type for an attribute that is already part of a key. */
+  void keepTypes(Map<String, AttributeType> inUse) {
+    types.replaceAll(inUse::getOrDefault);
+  }
+
   KeySchema resolve(List<Element> elements, boolean globalIndex) {
     if (repeated != null) {
       throw DynamoException.invalidParameter(

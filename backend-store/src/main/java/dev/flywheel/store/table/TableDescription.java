@@ -9,10 +9,12 @@ import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.TableDefinition;
 import dev.flywheel.store.catalog.Throughput;
 import java.math.BigDecimal;
+import java.util.List;
 
 /** Renders a {@code TableDescription}. */
 final class TableDescription {
   private static final String GLOBAL = "GlobalSecondaryIndexes";
+  private static final String LOCAL = "LocalSecondaryIndexes";
 
   /** What a new on-demand table serves at once. */
   private static final Throughput WARM = new Throughput(true, 12_000, 4000);
@@ -51,6 +53,11 @@ final class TableDescription {
     return json;
   }
 
+  static ObjectNode ofDeleted(Table table) {
+    return of(table, "DELETING")
+        .remove(List.of("CreationDateTime", "KeySchema", "AttributeDefinitions", GLOBAL, LOCAL));
+  }
+
   /** Adds an index that the request being answered has dropped. */
   static void addDropped(ObjectNode description, Table table, IndexDefinition index) {
     addIndex(description, table.definition(), index, "DELETING");
@@ -60,7 +67,7 @@ final class TableDescription {
       ObjectNode description, TableDefinition table, IndexDefinition index, String status) {
     ObjectNode json =
         description
-            .withArrayProperty(index.global() ? GLOBAL : "LocalSecondaryIndexes")
+            .withArrayProperty(index.global() ? GLOBAL : LOCAL)
             .addObject()
             .put("IndexName", index.name())
             .put("IndexArn", table.arnOf(index));
@@ -124,7 +131,7 @@ final class TableDescription {
       json.putObject("SSEDescription")
           .put("Status", "ENABLED")
           .put("SSEType", "KMS")
-          .put("KMSMasterKeyArn", settings.kmsKey());
+          .put("KMSMasterKeyArn", KmsKeys.arnOf(settings.kmsKey()));
     }
   }
 }

@@ -70,7 +70,7 @@ public final class TableOperations {
                     "Resource cannot be deleted as it is currently protected against deletion. Disable deletion protection first.");
               }
             });
-    return Json.object().set("TableDescription", TableDescription.of(table, "DELETING"));
+    return Json.object().set("TableDescription", TableDescription.ofDeleted(table));
   }
 
   public static ObjectNode describe(Parameters request, Catalog catalog) {

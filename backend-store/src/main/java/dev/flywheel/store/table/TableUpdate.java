@@ -5,7 +5,6 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
-import dev.flywheel.protocol.value.AttributeType;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
@@ -113,7 +112,7 @@ public final class TableUpdate {
           "The provisioned throughput for the table will not change. The requested value equals the current value. Current ReadCapacityUnits provisioned for the table: %1$d. Requested ReadCapacityUnits: %1$d. Current WriteCapacityUnits provisioned for the table: %2$d. Requested WriteCapacityUnits: %2$d. Refer to the Amazon DynamoDB Developer Guide for current limits and how to request higher limits."
               .formatted(old.read(), old.write()));
     }
-    KeyDefinitions.inUse(table.base().key(), table.indexes).forEach(this::requireSameType);
+    definitions.keepTypes(KeyDefinitions.inUse(table.base().key(), table.indexes));
     updated.keySet().forEach(name -> globalIndex(table, name));
     deleted.forEach(name -> dropped.add(globalIndex(table, name)));
     table.indexes.removeAll(dropped);
@@ -127,13 +126,6 @@ public final class TableUpdate {
         });
     created.forEach(index -> index.addTo(table, definitions, true));
     TableOptions.apply(request, table, false);
-  }
-
-  private void requireSameType(String attribute, AttributeType type) {
-    if (definitions.types().getOrDefault(attribute, type) != type) {
-      throw DynamoException.invalidParameter(
-          "Attributes cannot be redefined. " + attribute + " is already of type " + type);
-    }
   }
 
   private static IndexDefinition globalIndex(TableDraft table, String name) {

@@ -24,14 +24,23 @@ public final class TagOperations {
 
   public static ObjectNode tag(Parameters request, CatalogEditor editor) {
     request.require("Tags");
-    editor.alter(arnOf(request), table -> add(request, table));
+    String arn = arnOf(request);
+    if (request.structures("Tags", 0, 1000).isEmpty()) {
+      request.check();
+      throw DynamoException.validation("At least one Tag needs to be provided as Input.");
+    }
+    editor.alter(arn, table -> add(request, table));
     return Json.object();
   }
 
   public static ObjectNode untag(Parameters request, CatalogEditor editor) {
     request.require("TagKeys");
     List<String> keys = request.texts("TagKeys", 0, 1000);
-    editor.alter(arnOf(request), table -> keys.forEach(table.tags::remove));
+    String arn = arnOf(request);
+    if (keys.isEmpty()) {
+      throw DynamoException.validation("At least one Tag Key needs to be provided as Input.");
+    }
+    editor.alter(arn, table -> keys.forEach(table.tags::remove));
     return Json.object();
   }
 

@@ -64,11 +64,10 @@ public record Target(ItemWrite write, Table table, Item key, byte[] rowKey) {
   }
 
   private @Nullable Item updated(Update update, @Nullable Item before) {
-    Item old = before == null ? key : before;
-    Item after = update.apply(old);
     if (before == null && !update.creates()) {
       return null;
     }
+    Item after = update.apply(before == null ? key : before);
     if (!ItemLimits.fits(after)) {
       throw Update.itemTooLarge();
     }

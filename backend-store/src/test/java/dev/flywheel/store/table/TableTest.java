@@ -7,6 +7,8 @@ import static dev.flywheel.protocol.Operation.SCAN;
 import static dev.flywheel.protocol.Operation.TAG_RESOURCE;
 import static dev.flywheel.protocol.Operation.UNTAG_RESOURCE;
 import static dev.flywheel.protocol.Operation.UPDATE_TABLE;
+import static dev.flywheel.store.TestStore.at;
+import static dev.flywheel.store.TestStore.definitions;
 import static dev.flywheel.store.TestStore.index;
 import static dev.flywheel.store.TestStore.json;
 import static dev.flywheel.store.TestStore.key;
@@ -111,5 +113,58 @@ class TableTest extends StoreTestBase {
     assertThat(db.error(DELETE_TABLE, "{TableName:'items'}")).contains("protected");
     db.ok(UPDATE_TABLE, "{TableName:'items', DeletionProtectionEnabled:false}");
     db.ok(DELETE_TABLE, "{TableName:'items'}");
+  }
+
+  @Test
+  void taggingNeedsATag() {
+    db.create("items", "Tags:[]");
+    String arn = "{ResourceArn:" + db.describe("items").path("TableArn");
+    assertThat(db.error(TAG_RESOURCE, arn + ", Tags:[]}")).startsWith("Validation");
+    assertThat(db.error(UNTAG_RESOURCE, arn + ", TagKeys:[]}")).startsWith("Validation");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "null, us-east-1:123456789012:key/[-0-9a-f]{36}",
+    "\"alias/mine\", us-east-1:123456789012:key/[-0-9a-f]{36}",
+    "\"mrk-1234\", us-east-1:123456789012:key/mrk-1234",
+    "\"arn:aws:kms:eu-west-1:111122223333:alias/mine\", eu-west-1:111122223333:key/[-0-9a-f]{36}",
+    "\"arn:aws:kms:eu-west-1:111122223333:key/abc\", eu-west-1:111122223333:key/abc"
+  })
+  void anEncryptionKeyIsDescribedByItsArn(String keyId, String arn) {
+    db.create("items", "SSESpecification:{Enabled:true, KMSMasterKeyId:" + keyId + "}");
+    assertThat(db.describe("items").at("/SSEDescription/KMSMasterKeyArn").asText())
+        .matches("arn:aws:kms:" + arn);
+  }
+
+  @Test
+  void aRedeclaredKeyAttributeKeepsItsType() {
+    db.create("items", "");
+    String add =
+        "{TableName:'items', AttributeDefinitions:%s, GlobalSecondaryIndexUpdates:[{Create:%s}]}";
+    db.ok(UPDATE_TABLE, add.formatted(definitions("p:N", "g:B"), index("one", key("g"), "ALL")));
+    db.ok(
+        UPDATE_TABLE, add.formatted(definitions("s:S", "g:N"), index("two", key("s", "g"), "ALL")));
+    assertThat(at(db.describe("items").path("AttributeDefinitions"), "/AttributeType"))
+        .as("g, p and s")
+        .containsExactly("B", "S", "N");
+    db.put("items", "a", 1, "g:{B:'AA=='}");
+  }
+
+  @Test
+  void aDeletedTableIsDescribedWithoutItsSchema() {
+    db.create(
+        "items",
+        "GlobalSecondaryIndexes:[%s], LocalSecondaryIndexes:[%s]"
+            .formatted(index("byS", key("s"), "ALL"), index("local", key("p", "s"), "ALL")));
+    assertThat(db.ok(DELETE_TABLE, "{TableName:'items'}").path("TableDescription").fieldNames())
+        .toIterable()
+        .contains("TableName", "TableArn", "TableId", "TableStatus", "ProvisionedThroughput")
+        .doesNotContain(
+            "CreationDateTime",
+            "KeySchema",
+            "AttributeDefinitions",
+            "GlobalSecondaryIndexes",
+            "LocalSecondaryIndexes");
   }
 }

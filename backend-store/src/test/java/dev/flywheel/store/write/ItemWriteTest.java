@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ItemWriteTest extends StoreTestBase {
   private static final String KEY = "TableName:'items', Key:" + item("a", 1, "");
@@ -143,5 +144,22 @@ class ItemWriteTest extends StoreTestBase {
     assertThat(db.get("items", "a", 1)).hasSize(2);
     assertThat(db.error(SCAN, "{TableName:'" + arn.replace("us-east-1", "eu-west-1") + "'}"))
         .startsWith("ResourceNotFound");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'REMOVE m.f'",
+        "'REMOVE l[0]'",
+        "'DELETE m.f :s', ExpressionAttributeValues:{':s':{SS:['a']}}"
+      })
+  void removingWithinAMissingAttributeFailsOnlyIfTheItemExists(String expression) {
+    db.create("nested", "");
+    String update =
+        "{TableName:'nested', Key:" + item("a", 0, "") + ", UpdateExpression:" + expression + "}";
+    db.ok(UPDATE_ITEM, update);
+    assertThat(db.get("nested", "a", 0).isMissingNode()).isTrue();
+    db.put("nested", "a", 0, "");
+    assertThat(db.error(UPDATE_ITEM, update)).contains("document path");
   }
 }
