@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.mock.ScriptedServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -27,8 +28,8 @@ class CredentialsIT {
 
   private final AtomicInteger generation = new AtomicInteger(1);
   private final List<String> asked = new CopyOnWriteArrayList<>();
-  private final Mock issuer =
-      new Mock(
+  private final ScriptedServer issuer =
+      new ScriptedServer(
           (http, request) -> {
             asked.add(
                 http.getHeader("Authorization")
@@ -37,8 +38,8 @@ class CredentialsIT {
           });
 
   /** Echoes who signed. */
-  private final Mock upstream =
-      new Mock(
+  private final ScriptedServer upstream =
+      new ScriptedServer(
           (http, request) ->
               http.response()
                   .end(
@@ -74,7 +75,7 @@ class CredentialsIT {
     Map<String, String> all =
         new HashMap<>(Map.of("AWS_ACCESS_KEY_ID", "", "AWS_SECRET_ACCESS_KEY", ""));
     all.putAll(variables);
-    return new Launched(folder, all, "--upstream=" + upstream.uri, "--region=eu-west-1");
+    return new Launched(folder, all, "--upstream=" + upstream.uri(), "--region=eu-west-1");
   }
 
   private static String signer(Launched proxy) {
@@ -94,7 +95,7 @@ class CredentialsIT {
         launch(
             Map.of(
                 "AWS_CONTAINER_CREDENTIALS_FULL_URI",
-                issuer.uri + "/container",
+                issuer.uri() + "/container",
                 "AWS_CONTAINER_AUTHORIZATION_TOKEN",
                 "pod-identity"))) {
       assertRotates(proxy, "container");
@@ -115,11 +116,11 @@ class CredentialsIT {
                 "AWS_EC2_METADATA_DISABLED",
                 "false",
                 "AWS_EC2_METADATA_SERVICE_ENDPOINT",
-                issuer.uri.toString(),
+                issuer.uri().toString(),
                 "AWS_ROLE_ARN",
                 "arn:aws:iam::123456789012:role/flywheel",
                 "AWS_ENDPOINT_URL_STS",
-                issuer.uri.toString()))) {
+                issuer.uri().toString()))) {
       assertRotates(proxy, "web id");
       assertThat(asked).allMatch(call -> call.contains("WebIdentityToken=service-account"));
     }
@@ -135,13 +136,13 @@ class CredentialsIT {
         launch(
             Map.of(
                 // The mock stands in for the metadata service, so that a call to it would show.
-                "AWS_EC2_METADATA_SERVICE_ENDPOINT", issuer.uri.toString(),
+                "AWS_EC2_METADATA_SERVICE_ENDPOINT", issuer.uri().toString(),
                 "AWS_EC2_METADATA_DISABLED", "false",
-                "AWS_ENDPOINT_URL_STS", issuer.uri.toString(),
+                "AWS_ENDPOINT_URL_STS", issuer.uri().toString(),
                 "AWS_CONFIG_FILE", config.toString()))) {
       assertThat(signer(proxy)).contains("Credential=flywheel/");
       assertThat(asked).isEmpty();
-      assertThat(proxy.log().lines().findFirst().orElseThrow()).contains(upstream.uri.toString());
+      assertThat(proxy.log().lines().findFirst().orElseThrow()).contains(upstream.uri().toString());
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import dev.flywheel.app.harness.Wire;
+import dev.flywheel.app.mock.ScriptedServer;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -29,14 +30,14 @@ class FaultsTest {
 
   private final List<HttpServerRequest> received = new CopyOnWriteArrayList<>();
   private volatile Consumer<HttpServerRequest> behaviour = stall -> {};
-  private final Mock upstream = new Mock(this::handle);
+  private final ScriptedServer upstream = new ScriptedServer(this::handle);
   private Flywheel flywheel;
 
   private void handle(HttpServerRequest http, Request request) {
     if (request.operation() == Operation.DESCRIBE_TABLE) {
       String active =
           Api.tableDefinition("orders", false).replaceFirst("\\{", "{'TableStatus':'ACTIVE',");
-      Mock.answer(http, reply(200, "{'Table':" + active + "}"));
+      ScriptedServer.answer(http, reply(200, "{'Table':" + active + "}"));
     } else {
       received.add(http);
       behaviour.accept(http);
@@ -50,7 +51,7 @@ class FaultsTest {
   private Api start(String... options) {
     flywheel =
         Flywheel.start(
-            Stream.concat(Stream.of("--upstream=" + upstream.uri), Stream.of(options))
+            Stream.concat(Stream.of("--upstream=" + upstream.uri()), Stream.of(options))
                 .toArray(String[]::new));
     return new Api(flywheel.endpoint());
   }
@@ -68,7 +69,7 @@ class FaultsTest {
         Stream.generate(() -> api.send("GetItem", READ)).limit(1000).toList();
     await().until(() -> Api.metric(flywheel.adminEndpoint(), "flywheel_connections") >= 1000);
     await().until(() -> !received.isEmpty());
-    Mock.answer(received.get(0), reply(200, "{'Item':{'pk':{'S':'a'}}}"));
+    ScriptedServer.answer(received.get(0), reply(200, "{'Item':{'pk':{'S':'a'}}}"));
 
     assertThat(readers).allMatch(reader -> reader.join().json().has("Item"));
     assertThat(received).hasSize(1);
@@ -77,7 +78,7 @@ class FaultsTest {
   @Test
   void errorsAndUnknownOperationsPassUnchanged() {
     Reply odd = reply(400, "{'__type':'x#NewException', 'ThrottlingReasons':[1]}");
-    behaviour = http -> Mock.answer(http, odd);
+    behaviour = http -> ScriptedServer.answer(http, odd);
     Api api = start();
 
     for (Api.Answer answer : List.of(api.call("GetItem", READ), api.call("Service_1.New", "?"))) {
@@ -116,7 +117,7 @@ class FaultsTest {
 
   @Test
   void pastTheBoundRequestsAreThrottledWhileHitsFlow() {
-    behaviour = http -> Mock.answer(http, reply(200, "{}"));
+    behaviour = http -> ScriptedServer.answer(http, reply(200, "{}"));
     Api api = start("--upstream-max-waiting=5");
     api.get("orders", "a");
     behaviour = stall -> {};
@@ -139,7 +140,7 @@ class FaultsTest {
 
   @Test
   void aWriteKillsEvenIfItsClientHasHungUp() throws IOException {
-    behaviour = http -> Mock.answer(http, reply(200, "{}"));
+    behaviour = http -> ScriptedServer.answer(http, reply(200, "{}"));
     Api api = start();
     api.get("orders", "a");
     behaviour = stall -> {};
@@ -148,7 +149,7 @@ class FaultsTest {
       await().until(() -> received.size() == 2);
     }
     await().until(() -> Api.metric(flywheel.adminEndpoint(), "flywheel_connections") == 1);
-    Mock.answer(received.get(1), reply(200, "{}"));
+    ScriptedServer.answer(received.get(1), reply(200, "{}"));
 
     await().until(() -> api.value("orders", "a").equals("v"));
   }
@@ -157,7 +158,7 @@ class FaultsTest {
   void aWrongUrlIsNamedInTheReply() {
     behaviour = http -> http.response().setStatusCode(404).end("<html>Not here</html>");
     assertThat(start().call("ListTables", "{}").http().body())
-        .contains(upstream.uri.toString(), "does not speak DynamoDB");
+        .contains(upstream.uri().toString(), "does not speak DynamoDB");
     flywheel.close();
 
     String nobody = "http://127.0.0.1:" + Programs.freePort();

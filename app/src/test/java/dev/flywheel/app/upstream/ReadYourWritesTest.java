@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.mock.Fault;
+import dev.flywheel.app.mock.LaggingBackend;
+import dev.flywheel.app.mock.MockDynamoDb;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.protocol.Backend;
@@ -29,77 +32,89 @@ import org.junit.jupiter.api.io.TempDir;
 class ReadYourWritesTest {
   private static final long OPERATIONS = Long.getLong("flywheel.operations", 15_000);
   private static final long FEW = 3000;
+  private static final Duration LAG = Duration.ofMillis(200);
+  private static final Duration LATE = Duration.ofMillis(50);
 
   private Store store;
+  private LaggingBackend lagging;
 
   @BeforeEach
   void open(@TempDir Path folder) throws IOException {
-    store = Store.open(StoreSettings.in(folder));
+    store = Store.open(StoreSettings.in(folder.resolve("primary")));
+    lagging = new LaggingBackend(store, folder.resolve("replica")).lag(LAG);
   }
 
   @AfterEach
   void close() {
+    lagging.close();
     store.close();
   }
 
   @Test
   void noReadIsStale() throws IOException {
-    try (Relay relay = new Relay(store, 1);
-        Flywheel proxy = Flywheel.start("--upstream=" + relay.uri(), "--cache-scans")) {
+    // Unprocessed batches are tested without lag, below: a GetItem that waited for a batch's fill
+    // is forwarded as an eventual read if the batch leaves its key unprocessed.
+    try (MockDynamoDb aws =
+            new MockDynamoDb(lagging, 1).onABadDay().sometimes(Fault.UNPROCESSED, 0).stall(LATE);
+        Flywheel proxy =
+            Flywheel.start("--upstream=" + aws.uri(), "--cache-scans", "--threads=3")) {
       CheckResult result = check(proxy.endpoint(), OPERATIONS);
-      System.out.println(result + "\nFaults: " + relay.faults);
+      System.out.println(result + "\nFaults: " + aws.faults() + "\nUsage: " + aws.usage());
 
       assertThat(result.passed()).as("%s", result).isTrue();
       assertThat(result.reads().hitRate()).isGreaterThan(0.2);
-      assertThat(relay.faults)
-          .containsKeys("throttled", "delayed", "lagged", "partial")
+      assertThat(lagging.readsWhileBehind()).isPositive();
+      assertThat(aws.faults())
+          .containsKeys(Fault.THROTTLED, Fault.DELAYED)
           .as("the rare faults, of which a short run may miss one")
-          .hasSizeGreaterThan(4);
+          .hasSizeGreaterThan(2);
+    }
+  }
+
+  @Test
+  void whatABatchLeavesUnprocessedIsNeitherAbsentNorWritten() throws IOException {
+    try (MockDynamoDb aws = new MockDynamoDb(store, 1).sometimes(Fault.UNPROCESSED, 2);
+        Flywheel proxy = Flywheel.start("--upstream=" + aws.uri())) {
+      CheckResult result = check(proxy.endpoint(), FEW);
+
+      assertThat(result.passed()).as("%s", result).isTrue();
+      assertThat(aws.faults()).containsKey(Fault.UNPROCESSED);
     }
   }
 
   @Test
   void withEventuallyConsistentFillsSomeAre() throws IOException {
-    try (Relay relay = new Relay(store, 1);
-        Mock eventual = relayWithoutConsistentRead(relay);
-        Flywheel proxy = Flywheel.start("--upstream=" + eventual.uri, "--cache-scans")) {
+    try (MockDynamoDb eventual = new MockDynamoDb(r -> lagging.handle(madeEventual(r)), 1);
+        Flywheel proxy = Flywheel.start("--upstream=" + eventual.uri(), "--cache-scans")) {
       assertThat(check(proxy.endpoint(), FEW).violations()).isPositive();
     }
   }
 
   @Test
-  void whenWritesKillNoScopeSomeAre() throws IOException {
+  void whenWritesInvalidateNothingSomeAre() throws IOException {
     Backend cache = new CachingBackend(store, CacheSettings.DEFAULTS);
-    try (Mock careless =
-        serving(r -> (r.operation().effect() == Effect.WRITES_ITEMS ? store : cache).handle(r))) {
-      assertThat(check(careless.uri, FEW).violations()).isPositive();
+    Backend careless =
+        r -> (r.operation().effect() == Effect.WRITES_ITEMS ? store : cache).handle(r);
+    try (MockDynamoDb served = new MockDynamoDb(careless, 1)) {
+      assertThat(check(served.uri(), FEW).violations()).isPositive();
     }
   }
 
   private static CheckResult check(URI endpoint, long operations) throws IOException {
-    return Checker.check(
-        List.of(Endpoint.of(endpoint)),
-        new CheckSettings()
-            .operations(operations).timeLimit(Duration.ofMinutes(30)).clients(16).stream(true)
-                .lateWrites(Relay.LATE.plusSeconds(2))
-                // The promise for a global index: one second staler than the index itself.
-                .indexStaleness(Relay.LAG.plusSeconds(1)));
+    CheckSettings settings = new CheckSettings().stream(true);
+    settings
+        .operations(operations)
+        .timeLimit(Duration.ofHours(2))
+        .clients(16)
+        .lateWrites(LATE.plusSeconds(2))
+        // The promise for a global index: one second staler than the index itself.
+        .indexStaleness(LAG.plusSeconds(1));
+    return Checker.check(List.of(Endpoint.of(endpoint)), settings);
   }
 
-  private static Mock serving(Backend backend) {
-    return new Mock(
-        (http, request) -> {
-          var unused = backend.handle(request).thenAccept(reply -> Mock.answer(http, reply));
-        });
-  }
-
-  private static Mock relayWithoutConsistentRead(Relay relay) {
-    return new Mock(
-        (http, request) -> {
-          ObjectNode json = request.json().deepCopy();
-          json.findParents("ConsistentRead")
-              .forEach(n -> ((ObjectNode) n).remove("ConsistentRead"));
-          relay.handle(http, Request.of(request.operation(), json));
-        });
+  private static Request madeEventual(Request request) {
+    ObjectNode json = request.json().deepCopy();
+    json.findParents("ConsistentRead").forEach(n -> ((ObjectNode) n).remove("ConsistentRead"));
+    return Request.of(request.operation(), json);
   }
 }

@@ -1,4 +1,4 @@
-package dev.flywheel.app.upstream;
+package dev.flywheel.app.mock;
 
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.Caller;
@@ -15,15 +15,15 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 
 /** An HTTP server on loopback that does what a test says. */
-final class Mock implements AutoCloseable {
-  final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
-  final URI uri;
+public final class ScriptedServer implements AutoCloseable {
+  private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+  private final URI uri;
 
-  Mock(BiConsumer<HttpServerRequest, Request> handler) {
+  public ScriptedServer(BiConsumer<HttpServerRequest, Request> handler) {
     this(new HttpServerOptions(), handler);
   }
 
-  Mock(HttpServerOptions options, BiConsumer<HttpServerRequest, Request> handler) {
+  public ScriptedServer(HttpServerOptions options, BiConsumer<HttpServerRequest, Request> handler) {
     int port =
         vertx
             .createHttpServer(options.setAcceptBacklog(1024))
@@ -37,7 +37,12 @@ final class Mock implements AutoCloseable {
     uri = URI.create((options.isSsl() ? "https" : "http") + "://127.0.0.1:" + port);
   }
 
-  static void answer(HttpServerRequest http, Reply reply) {
+  public URI uri() {
+    return uri;
+  }
+
+  /** Sends the reply with its checksum, unless the client has gone. */
+  public static void answer(HttpServerRequest http, Reply reply) {
     if (!http.response().closed()) {
       http.response()
           .setStatusCode(reply.status())
