@@ -1,5 +1,6 @@
 package dev.flywheel.app.measure;
 
+import dev.flywheel.app.Flywheel;
 import dev.flywheel.tools.check.CheckResult;
 import dev.flywheel.tools.check.CheckSettings;
 import dev.flywheel.tools.check.Checker;
@@ -92,9 +93,10 @@ public final class CheckCommand extends MeasuringCommand {
     if (!endpoints.isEmpty()) {
       return check(endpoints.stream().map(signing::endpoint).toList(), settings);
     }
-    try (OwnServers servers = new OwnServers(Duration.ZERO, "--cache-scans")) {
+    try (OwnServers servers = new OwnServers()) {
+      Flywheel proxy = servers.startProxy(servers.startStore(Duration.ZERO).uri(), "--cache-scans");
       System.out.println("Checking a proxy of its own, in front of the bundled store");
-      return check(List.of(servers.proxy()), settings);
+      return check(List.of(OwnServers.endpointOf(proxy)), settings);
     }
   }
 

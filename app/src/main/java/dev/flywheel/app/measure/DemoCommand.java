@@ -1,7 +1,9 @@
 package dev.flywheel.app.measure;
 
+import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.config.UserError;
 import dev.flywheel.app.server.Signals;
+import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.load.Demo;
 import java.io.IOException;
 import java.time.Duration;
@@ -46,14 +48,16 @@ public final class DemoCommand extends MeasuringCommand {
     if (rate < 1 || rate > MAX_RATE) {
       throw new UserError("--rate must be from 1 to " + MAX_RATE);
     }
-    try (OwnServers servers =
-        new OwnServers(latency, "--port=" + port, "--admin-port=" + adminPort)) {
+    try (OwnServers servers = new OwnServers()) {
+      Endpoint store = servers.startStore(latency);
+      Flywheel proxy =
+          servers.startProxy(store.uri(), "--port=" + port, "--admin-port=" + adminPort);
       Signals.onStop(Thread.currentThread()::interrupt);
-      System.out.println(OwnServers.describe(latency) + ", behind a proxy at " + servers.proxy());
+      System.out.println(OwnServers.describe(latency) + ", behind a proxy at " + proxy.endpoint());
       System.out.println(
-          "Watch it at " + servers.livePage() + " (Ctrl-C stops, and drops the data)");
+          "Watch it at " + proxy.adminEndpoint() + " (Ctrl-C stops, and drops the data)");
       try {
-        Demo.run(servers.store(), servers.proxy(), rate, duration, System.out::println);
+        Demo.run(store, OwnServers.endpointOf(proxy), rate, duration, System.out::println);
       } catch (IOException e) {
         // Ctrl-C is how a demo ends. Clearing the flag lets the servers close in order.
         if (!Thread.interrupted()) {

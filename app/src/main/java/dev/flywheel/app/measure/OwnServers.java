@@ -6,27 +6,13 @@ import dev.flywheel.tools.client.Endpoint;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.stream.Stream;
 
-/** A throwaway store and a proxy in front of it, in this JVM. They go on Ctrl-C too. */
+/** Throwaway stores and proxies in this JVM. They stop newest first, and on Ctrl-C too. */
 final class OwnServers implements AutoCloseable {
-  private final Flywheel store;
-  private final Flywheel proxy;
-  private final Cleanup storeClosing;
-  private final Cleanup proxyClosing;
-
-  OwnServers(Duration latency, String... proxyOptions) {
-    store = Flywheel.start("store", "--latency=" + millis(latency) + "ms");
-    storeClosing = Cleanup.onExit(store::close);
-    Stream<String> serve = Stream.of("serve", "--upstream=" + store.endpoint());
-    try {
-      proxy = Flywheel.start(Stream.concat(serve, Stream.of(proxyOptions)).toArray(String[]::new));
-    } catch (RuntimeException failure) {
-      storeClosing.close();
-      throw failure;
-    }
-    proxyClosing = Cleanup.onExit(proxy::close);
-  }
+  private final Deque<Cleanup> closings = new ArrayDeque<>();
 
   /** How to label figures that were taken with this latency. */
   static String describe(Duration latency) {
@@ -35,16 +21,23 @@ final class OwnServers implements AutoCloseable {
         : "The bundled store at a simulated " + millis(latency) + " ms";
   }
 
-  Endpoint store() {
-    return Endpoint.of(store.endpoint());
+  static Endpoint endpointOf(Flywheel server) {
+    return Endpoint.of(server.endpoint());
   }
 
-  Endpoint proxy() {
-    return Endpoint.of(proxy.endpoint());
+  Endpoint startStore(Duration latency) {
+    return endpointOf(start("store", "--latency=" + millis(latency) + "ms"));
   }
 
-  URI livePage() {
-    return proxy.adminEndpoint();
+  Flywheel startProxy(URI upstream, String... options) {
+    Stream<String> serve = Stream.of("serve", "--upstream=" + upstream);
+    return start(Stream.concat(serve, Stream.of(options)).toArray(String[]::new));
+  }
+
+  private Flywheel start(String... arguments) {
+    Flywheel server = Flywheel.start(arguments);
+    closings.push(Cleanup.onExit(server::close));
+    return server;
   }
 
   private static String millis(Duration time) {
@@ -53,7 +46,6 @@ final class OwnServers implements AutoCloseable {
 
   @Override
   public void close() {
-    proxyClosing.close();
-    storeClosing.close();
+    closings.forEach(Cleanup::close);
   }
 }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,22 @@ class MeasureIT {
             title -> assertThat(title).contains("nothing simulated"));
     assertThat(report.at("/setups/0/proxy/hitRate").asDouble()).isPositive();
     assertThat(folder.resolve("flywheel-bench.html")).content().contains("uPlot");
+  }
+
+  @Test
+  void benchSetsShadowModeAndTheModelBesideAPattern() throws IOException {
+    String text =
+        Programs.run(flywheel("bench", "--workload=feed", "--requests=200", "--streams=with"));
+
+    JsonNode report = Json.parseObject(Files.readAllBytes(folder.resolve("flywheel-bench.json")));
+    JsonNode feed = report.at("/setups/0/workloads/0");
+    assertThat(feed.get("streamFollowed").asBoolean()).isTrue();
+    for (String route : List.of("proxy", "shadow", "model")) {
+      assertThat(feed.get(route).get("hitRate").asDouble()).as(route).isPositive();
+    }
+    assertThat(feed.at("/proxy/staleShare").asDouble(-1)).isZero();
+    assertThat(feed.at("/model/staleShare").asDouble()).isPositive();
+    assertThat(text).contains("counted at the upstream", "model: a model of");
   }
 
   @Test

@@ -41,7 +41,8 @@ public record Endpoint(URI uri, String region, AwsCredentialsProvider credential
         : new Endpoint(uri, region, DefaultCredentialsProvider.builder().build());
   }
 
-  boolean hasDummyCredentials() {
+  /** Whether its requests are signed with a key that opens nothing. */
+  public boolean hasDummyCredentials() {
     return credentials.equals(DUMMY);
   }
 

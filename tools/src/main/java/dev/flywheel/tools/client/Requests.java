@@ -19,6 +19,20 @@ public record Requests(String table) {
   /** The local index's sort key, a number, and that index's name. */
   public static final String LOCAL = "lk1";
 
+  /**
+   * The name of a global index with the partition key {@link #GLOBAL}, sorted by {@link #SCORE}.
+   */
+  public static final String BY_SCORE = "by-score";
+
+  /** That index's sort key, a number. */
+  public static final String SCORE = "score";
+
+  /** The string key, and the name, of a global index that has no sort key. */
+  public static final String UNSORTED = "gk2";
+
+  /** The one attribute that the unsorted index holds beside the keys. */
+  public static final String VERSION = "ver";
+
   public static ObjectNode string(String value) {
     return Json.object().put("S", value);
   }
@@ -86,6 +100,20 @@ public record Requests(String table) {
 
   public ObjectNode queryGlobal(String partition) {
     return keyCondition(GLOBAL + " = :p", partition).put("IndexName", GLOBAL);
+  }
+
+  public ObjectNode queryByScore(String partition) {
+    return queryGlobal(partition).put("IndexName", BY_SCORE);
+  }
+
+  public ObjectNode queryUnsorted(String partition) {
+    return keyCondition(UNSORTED + " = :p", partition).put("IndexName", UNSORTED);
+  }
+
+  /** Adds a condition on the sort key to a query. */
+  public static ObjectNode narrow(ObjectNode query, String condition) {
+    String expression = query.path("KeyConditionExpression").asText();
+    return query.put("KeyConditionExpression", expression + " AND " + condition);
   }
 
   public ObjectNode queryLocal(String partition, long sort) {

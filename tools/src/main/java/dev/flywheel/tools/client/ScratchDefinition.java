@@ -15,11 +15,25 @@ final class ScratchDefinition {
     define(table, Requests.PARTITION, "S");
     define(table, Requests.SORT, "N");
     table.set("KeySchema", keySchema(Requests.PARTITION, Requests.SORT));
-    if (features.contains(Feature.GLOBAL_INDEX)) {
+    if (features.contains(Feature.GLOBAL_INDEX) || features.contains(Feature.SCORE_INDEX)) {
       define(table, Requests.GLOBAL, "S");
-      table
-          .putArray("GlobalSecondaryIndexes")
-          .add(index(Requests.GLOBAL, keySchema(Requests.GLOBAL, Requests.SORT)));
+    }
+    if (features.contains(Feature.GLOBAL_INDEX)) {
+      addGlobal(table, index(Requests.GLOBAL, keySchema(Requests.GLOBAL, Requests.SORT)));
+    }
+    if (features.contains(Feature.SCORE_INDEX)) {
+      define(table, Requests.SCORE, "N");
+      addGlobal(table, index(Requests.BY_SCORE, keySchema(Requests.GLOBAL, Requests.SCORE)));
+    }
+    if (features.contains(Feature.UNSORTED_INDEX)) {
+      define(table, Requests.UNSORTED, "S");
+      ObjectNode index = index(Requests.UNSORTED, keySchema(Requests.UNSORTED));
+      index
+          .putObject("Projection")
+          .put("ProjectionType", "INCLUDE")
+          .putArray("NonKeyAttributes")
+          .add(Requests.VERSION);
+      addGlobal(table, index);
     }
     if (features.contains(Feature.LOCAL_INDEX)) {
       define(table, Requests.LOCAL, "N");
@@ -50,9 +64,18 @@ final class ScratchDefinition {
     return index.set("KeySchema", keySchema);
   }
 
-  private static ArrayNode keySchema(String partition, String sort) {
+  private static void addGlobal(ObjectNode table, ObjectNode index) {
+    table.withArrayProperty("GlobalSecondaryIndexes").add(index);
+  }
+
+  private static ArrayNode keySchema(String partition) {
     ArrayNode schema = Json.array();
     schema.addObject().put("AttributeName", partition).put("KeyType", "HASH");
+    return schema;
+  }
+
+  private static ArrayNode keySchema(String partition, String sort) {
+    ArrayNode schema = keySchema(partition);
     schema.addObject().put("AttributeName", sort).put("KeyType", "RANGE");
     return schema;
   }

@@ -24,6 +24,8 @@ public final class ScratchTable implements AutoCloseable {
   /** What a table may have beside its primary key. {@link Requests} names the attributes. */
   public enum Feature {
     GLOBAL_INDEX,
+    SCORE_INDEX,
+    UNSORTED_INDEX,
     LOCAL_INDEX,
     STREAM
   }

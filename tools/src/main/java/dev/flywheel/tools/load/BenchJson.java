@@ -54,6 +54,9 @@ public final class BenchJson {
             .put("readUnits", paced.readUnits());
     ObjectNode hitRates = json.putObject("hitRates");
     paced.readsByKind().forEach((kind, reads) -> hitRates.put(kind, reads.hitRate()));
+    if (paced.warmIndexReads().count() > 0) {
+      hitRates.put("index Query, once warm", paced.warmIndexReads().hitRate());
+    }
     paced.errors().forEach(json.putObject("errors")::put);
     route.unpaced().errors().forEach(json.putObject("unpacedErrors")::put);
     ObjectNode latency = json.putObject("latencyMicros");

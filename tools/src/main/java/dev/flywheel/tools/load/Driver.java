@@ -1,6 +1,7 @@
 package dev.flywheel.tools.load;
 
 import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.tools.client.Call;
 import java.io.IOException;
 import java.util.function.DoubleSupplier;
 

@@ -2,11 +2,14 @@ package dev.flywheel.tools.load;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.flywheel.tools.client.Call;
 import dev.flywheel.tools.client.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -25,6 +28,9 @@ public final class Load implements AutoCloseable {
 
   private final Traffic traffic;
   private final List<Driver> drivers;
+
+  /** One for each index key that any run has read so far. */
+  private final Set<String> indexQueriesSent = ConcurrentHashMap.newKeySet();
 
   public Load(Traffic traffic, int connections, Supplier<Driver> driver) {
     this.traffic = traffic;
@@ -86,7 +92,7 @@ public final class Load implements AutoCloseable {
   }
 
   /** Gives the time at which the connection was free again. */
-  private static long send(
+  private long send(
       Call call, Driver.Exchange exchange, long start, long intoRun, Recording recording) {
     Driver.Answer answer;
     try {
@@ -100,6 +106,9 @@ public final class Load implements AutoCloseable {
     } else if (call.isRead()) {
       recording.read(
           call.label(), answer.outcome(), answer.readUnits().getAsDouble(), end - start, intoRun);
+      if (call.readsIndex() && !indexQueriesSent.add(call.body().toString())) {
+        recording.warmIndexRead(answer.outcome());
+      }
     } else {
       recording.write(end - start);
     }

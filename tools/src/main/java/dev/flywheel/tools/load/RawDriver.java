@@ -1,6 +1,7 @@
 package dev.flywheel.tools.load;
 
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.Call;
 import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.client.RawClient;
 

@@ -35,6 +35,7 @@ public final class Recording {
   private final List<Histogram> readNanosBySecond = new ArrayList<>();
   private final Map<String, Reads> readsByKind = new TreeMap<>();
   private final Map<String, Long> errors = new TreeMap<>();
+  private Reads warmIndexReads = new Reads(0, 0);
   private double readUnits;
   private long elapsedNanos;
 
@@ -51,6 +52,11 @@ public final class Recording {
     readNanosBySecond.get(second).recordValue(latency);
     readsByKind.merge(kind, new Reads(1, outcome == CacheOutcome.HIT ? 1 : 0), Reads::plus);
     readUnits += units;
+  }
+
+  /** Counts once more an index Query whose key had been read before, so that it could hit. */
+  synchronized void warmIndexRead(CacheOutcome outcome) {
+    warmIndexReads = warmIndexReads.plus(new Reads(1, outcome == CacheOutcome.HIT ? 1 : 0));
   }
 
   synchronized void write(long latency) {
@@ -76,6 +82,10 @@ public final class Recording {
 
   Map<String, Reads> readsByKind() {
     return readsByKind;
+  }
+
+  Reads warmIndexReads() {
+    return warmIndexReads;
   }
 
   double readUnits() {

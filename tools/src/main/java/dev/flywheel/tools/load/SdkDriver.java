@@ -2,6 +2,7 @@ package dev.flywheel.tools.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.tools.client.CacheStatus;
+import dev.flywheel.tools.client.Call;
 import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
 import java.util.List;

@@ -6,6 +6,7 @@ import static dev.flywheel.tools.client.Requests.wrap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Operation;
+import dev.flywheel.tools.client.Call;
 import dev.flywheel.tools.client.Requests;
 import dev.flywheel.tools.client.ScratchTable;
 import dev.flywheel.tools.client.Zipfian;

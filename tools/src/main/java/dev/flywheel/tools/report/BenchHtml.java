@@ -14,6 +14,20 @@ public final class BenchHtml {
   private BenchHtml() {}
 
   public static String of(JsonNode report) throws IOException {
+    return page(
+        report,
+        resource(UPLOT + "uPlot.min.css"),
+        resource(UPLOT + "uPlot.iife.min.js"),
+        resource("bench.js"));
+  }
+
+  /** The page for a bench of access patterns, which has tables and no plots. */
+  public static String ofPatterns(JsonNode report) throws IOException {
+    return page(new PatternReport(report).toJson(), "", "", resource("patterns.js"));
+  }
+
+  private static String page(JsonNode data, String libraryStyle, String library, String script)
+      throws IOException {
     return """
         <!doctype html>
         <html lang="en">
@@ -26,15 +40,17 @@ public final class BenchHtml {
         <script type="application/json" id="report">%s</script>
         <script>%s</script>
         <script>%s</script>
+        <script>%s</script>
         </html>
         """
         .formatted(
-            resource(UPLOT + "uPlot.min.css"),
+            libraryStyle,
             resource("bench.css"),
             // No text in the data, such as an error's name, can then end its element.
-            report.toString().replace("<", "\\u003c"),
-            resource(UPLOT + "uPlot.iife.min.js"),
-            resource("bench.js"));
+            data.toString().replace("<", "\\u003c"),
+            library,
+            resource("page.js"),
+            script);
   }
 
   private static String resource(String name) throws IOException {

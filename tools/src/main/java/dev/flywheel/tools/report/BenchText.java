@@ -106,7 +106,7 @@ public final class BenchText {
     return String.format(ROOT, "%,.0f", number.asDouble());
   }
 
-  private static String percent(double fraction) {
+  static String percent(double fraction) {
     return String.format(ROOT, "%.1f%%", 100 * fraction);
   }
 }

@@ -1,7 +1,5 @@
 "use strict";
 
-const report = JSON.parse(document.getElementById("report").textContent);
-
 const GREEN = "#0f9d7a";
 const BLUE = "#3b62d9";
 const SERIES = [
@@ -15,29 +13,10 @@ const SERIES = [
 const PERCENTILES = ["p50", "p90", "p99", "p99.9", "max"];
 const AXIS = { stroke: "#5d6878", grid: { stroke: "#edf0f4", width: 1 }, ticks: { show: false } };
 
-const whole = (value) => Math.round(value).toLocaleString("en-US");
-const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 const short = (value) => Number(value.toPrecision(3)).toLocaleString("en-US");
 const time = (micros) =>
   micros < 1e3 ? `${short(micros)} µs` : micros < 1e6 ? `${short(micros / 1e3)} ms` : `${short(micros / 1e6)} s`;
 const label = (series) => `${series.name}, ${series.route}`;
-
-// Strings among the children become text nodes, so no data is ever read as markup.
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
-}
-
-function panel(title, ...children) {
-  return element("div", "panel", element("h3", "", title), ...children);
-}
-
-function table(headings, rows) {
-  const row = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-  return element("table", "figures", row("th", headings), ...rows.map((cells) => row("td", cells)));
-}
 
 function latencies(setup) {
   return SERIES.map((series) => ({ ...series, ...setup[series.route].latencyMicros[series.name] }))

@@ -10,6 +10,7 @@ import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.tools.FakeEndpoint;
 import dev.flywheel.tools.TemporaryStore;
+import dev.flywheel.tools.client.Call;
 import dev.flywheel.tools.client.ScratchTable;
 import dev.flywheel.tools.load.BenchSettings.Client;
 import dev.flywheel.tools.load.Recording.Series;
@@ -72,7 +73,7 @@ class BenchTest {
             1 - proxy.get("readUnits").asDouble() / direct.get("readUnits").asDouble(),
             within(1e-9));
     assertThat(store.tables()).isEmpty();
-    assertThat(BenchText.of(report)).contains("hits, proxy", "index Query");
+    assertThat(BenchText.of(report)).contains("hits, proxy", "index Query, once warm");
     assertThat(BenchHtml.of(report))
         .contains("uPlot")
         .doesNotContain("</script><b>", "<script src", "<link");

@@ -1,16 +1,20 @@
-package dev.flywheel.tools.load;
+package dev.flywheel.tools.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Operation;
 
 /** One request of a workload. */
 public record Call(Operation operation, ObjectNode body) {
-  boolean isRead() {
+  public boolean isRead() {
     return operation.effect() == Operation.Effect.READS_ITEMS;
   }
 
+  public boolean readsIndex() {
+    return body.has("IndexName");
+  }
+
   /** The name under which its hit rate is reported. */
-  String label() {
-    return body.has("IndexName") ? "index Query" : operation.wireName();
+  public String label() {
+    return readsIndex() ? "index Query" : operation.wireName();
   }
 }

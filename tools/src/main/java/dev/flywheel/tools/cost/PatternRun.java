@@ -1,0 +1,137 @@
+package dev.flywheel.tools.cost;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.Call;
+import dev.flywheel.tools.client.Endpoint;
+import dev.flywheel.tools.client.RawClient;
+import dev.flywheel.tools.client.ScratchTable;
+import dev.flywheel.tools.client.ScratchTable.Feature;
+import dev.flywheel.tools.pattern.AccessPattern;
+import dev.flywheel.tools.pattern.Script;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+
+/** One access pattern on a new table, sent by one client, one request after another. */
+final class PatternRun implements AutoCloseable {
+  /** Sees each request that succeeded. Measured requests count from 0, and the warm-up's below. */
+  @FunctionalInterface
+  interface Observer {
+    void saw(int request, Call call, Reply reply);
+  }
+
+  final Answers answers = new Answers();
+
+  /** The requests that failed, those of the warm-up included, by cause. */
+  final Map<String, Long> errors = new TreeMap<>();
+
+  private final ScratchTable table;
+  private final Script script;
+  private final List<RawClient> clients;
+  private final SplittableRandom routing;
+  private final int measured;
+  private int next;
+  private boolean askForCapacity;
+  private Observer observer = (request, call, reply) -> {};
+
+  private PatternRun(
+      AccessPattern pattern, PatternSettings settings, ScratchTable table, List<Endpoint> through) {
+    this.table = table;
+    measured = settings.requests();
+    next = -pattern.unmeasured(settings.warmUp(), measured);
+    script = pattern.script(table.requests(), settings.seed(), settings.warmUp(), measured);
+    clients = through.stream().map(RawClient::new).toList();
+    routing = new SplittableRandom(settings.seed()).split();
+  }
+
+  /** Creates and loads the table directly, so that a cache in between starts cold. */
+  static PatternRun prepare(
+      AccessPattern pattern,
+      PatternSettings settings,
+      boolean stream,
+      Endpoint direct,
+      List<Endpoint> through)
+      throws IOException {
+    Set<Feature> features = new HashSet<>(pattern.features());
+    if (stream) {
+      features.add(Feature.STREAM);
+    }
+    PatternRun run =
+        new PatternRun(pattern, settings, ScratchTable.create(direct, features), through);
+    try {
+      List<ObjectNode> items = run.script.items();
+      run.table.load(0, items.size(), items::get);
+      for (Endpoint endpoint : through) {
+        run.table.awaitActive(endpoint);
+      }
+    } catch (IOException e) {
+      run.close();
+      throw e;
+    }
+    return run;
+  }
+
+  String tableName() {
+    return table.requests().table();
+  }
+
+  /** Makes every read ask for its {@code ConsumedCapacity}, which applications seldom do. */
+  void askForCapacity() {
+    askForCapacity = true;
+  }
+
+  void observe(Observer observer) {
+    this.observer = observer;
+  }
+
+  /** Sends at most this many of the warm-up's requests. */
+  void warmUp(int most) {
+    for (int sent = 0; sent < most && next < 0; sent++) {
+      send();
+    }
+  }
+
+  /** Sends what is left. */
+  void finish() throws IOException {
+    while (next < measured) {
+      send();
+    }
+    if (answers.count() == 0 && !errors.isEmpty()) {
+      throw new IOException("Every read failed: " + errors);
+    }
+  }
+
+  private void send() {
+    int request = next++;
+    Call call = script.next();
+    if (askForCapacity && call.isRead()) {
+      call.body().put("ReturnConsumedCapacity", "TOTAL");
+    }
+    Reply reply;
+    try {
+      reply = clients.get(routing.nextInt(clients.size())).call(call.operation(), call.body());
+    } catch (IOException e) {
+      errors.merge("connection failed", 1L, Long::sum);
+      return;
+    }
+    if (!reply.isOk()) {
+      errors.merge(RawClient.errorOf(reply), 1L, Long::sum);
+      return;
+    }
+    if (call.isRead() && request >= 0) {
+      answers.add(request, Answer.of(reply));
+    }
+    observer.saw(request, call, reply);
+  }
+
+  @Override
+  public void close() {
+    clients.forEach(RawClient::close);
+    table.close();
+  }
+}
