@@ -18,19 +18,25 @@ import org.jspecify.annotations.Nullable;
  * @param known the shards that have been found; any other is read from its beginning
  * @param reading those of them that are not drained
  */
-record Position(Set<String> known, Map<String, Shard> reading) {
-  /** A reader's place. With neither a number nor an iterator, it has yet to begin. */
-  record Shard(@Nullable String sequenceNumber, @Nullable String iterator, boolean fromLatest) {}
+record Position(Set<String> known, Map<String, Place> reading) {
+  /**
+   * Where to read a shard from.
+   *
+   * @param fromLatest without an iterator, whether to skip to the shard's end, which is a gap
+   */
+  record Place(@Nullable String iterator, boolean fromLatest) {
+    static final Place BEGINNING = new Place(null, false);
+    static final Place END = new Place(null, true);
+  }
 
   String text() {
     ObjectNode json = Json.object();
     known.forEach(json::putNull);
     reading.forEach(
-        (id, shard) ->
+        (id, place) ->
             json.putObject(id)
-                .put("after", shard.sequenceNumber())
-                .put("iterator", shard.iterator())
-                .put("fromLatest", shard.fromLatest()));
+                .put("iterator", place.iterator())
+                .put("fromLatest", place.fromLatest()));
     return json.toString();
   }
 
@@ -42,7 +48,7 @@ record Position(Set<String> known, Map<String, Shard> reading) {
           Json.parseObject(text.getBytes(UTF_8)).properties()) {
         position.known().add(shard.getKey());
         if (shard.getValue().isObject()) {
-          position.reading().put(shard.getKey(), shard(shard.getValue()));
+          position.reading().put(shard.getKey(), place(shard.getValue()));
         }
       }
     } catch (DynamoException unreadable) {
@@ -51,10 +57,10 @@ record Position(Set<String> known, Map<String, Shard> reading) {
     return position.known().isEmpty() ? null : position;
   }
 
-  private static Shard shard(JsonNode json) {
-    return new Shard(
-        json.path("after").textValue(),
+  /** The format also allows a sequence number, "after", which {@link ShardReader} does not use. */
+  private static Place place(JsonNode json) {
+    return new Place(
         json.path("iterator").textValue(),
-        json.path("fromLatest").asBoolean());
+        json.path("fromLatest").asBoolean() || json.hasNonNull("after"));
   }
 }

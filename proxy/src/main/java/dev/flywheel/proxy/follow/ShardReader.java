@@ -1,7 +1,6 @@
 package dev.flywheel.proxy.follow;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.ErrorType;
@@ -9,153 +8,163 @@ import dev.flywheel.protocol.json.Json;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Polls one shard until it is drained. Owned by the timeline. */
+/**
+ * Polls one shard until it is drained. Owned by the timeline.
+ *
+ * <p>It never resumes from a sequence number. Any number of empty pages can follow one, so the
+ * reader could not tell when it had caught up. Without a usable iterator it skips to the end.
+ */
 final class ShardReader {
-  /** As Lambda polls. With the limit of five calls a second, it leaves a record 750 ms to spare. */
+  /** As often as Lambda polls. */
   private static final Duration POLL = Duration.ofMillis(250);
+
+  /** A shard allows about five calls a second. */
+  private static final Duration CATCH_UP_POLL = Duration.ofMillis(200);
+
+  /** Further behind than this, skipping to the end makes the cache fresh much sooner. */
+  private static final Duration LONGEST_BACKLOG = Duration.ofMinutes(1);
+
+  /** A successor takes an iterator to be at the shard's end, so it must be nearly there. */
+  private static final Duration LONGEST_BACKLOG_TO_HAND_OVER = Duration.ofSeconds(3);
 
   // A page this large may have been cut short, so more is probably waiting.
   private static final int FULL_RECORDS = 1000;
   private static final int FULL_BYTES = 500_000;
 
   private final FollowedStream stream;
+  private final StreamsClient client;
   private final String shardId;
+  private final ShardProgress progress;
   private final Backoff backoff = new Backoff();
+  private @Nullable String iterator;
 
-  private @Nullable String lastSequenceNumber;
-  private @Nullable String nextIterator;
+  /** Whether the iterator is another proxy's, and has not worked here yet. */
   private boolean inherited;
-  private boolean fromLatest;
-  private volatile long currentAt;
 
-  ShardReader(FollowedStream stream, String shardId, long currentAt) {
+  /** No record that the shard offered before {@code currentAt} is still to be applied. */
+  ShardReader(FollowedStream stream, StreamsClient client, String shardId, long currentAt) {
     this.stream = stream;
+    this.client = client;
     this.shardId = shardId;
-    this.currentAt = currentAt;
+    progress = new ShardProgress(currentAt);
   }
 
-  /** Starts at the shard's end, or at its beginning if it was born while we followed. */
-  void start(boolean atEnd) {
-    fromLatest = atEnd;
-    seek();
-  }
-
-  /** Goes on from where another proxy's reader stopped. */
-  void resume(Position.Shard place) {
-    lastSequenceNumber = place.sequenceNumber();
-    fromLatest = place.fromLatest();
-    if (place.iterator() == null) {
-      seek();
-    } else {
+  void start(Position.Place place) {
+    if (place.iterator() != null) {
       inherited = true;
-      next(place.iterator(), Duration.ZERO);
-    }
-  }
-
-  Position.Shard place() {
-    // Until its first record, only the iterator tells where a reader that began at the end is.
-    boolean byIterator = fromLatest && lastSequenceNumber == null;
-    return new Position.Shard(lastSequenceNumber, byIterator ? nextIterator : null, fromLatest);
-  }
-
-  /** When the shard was last read to its end, as far as can be told. */
-  long currentAt() {
-    return currentAt;
-  }
-
-  private void seek() {
-    nextIterator = null;
-    ObjectNode parameters = Json.object().put("ShardId", shardId);
-    if (lastSequenceNumber != null) {
-      parameters.put("ShardIteratorType", "AFTER_SEQUENCE_NUMBER");
-      parameters.put("SequenceNumber", lastSequenceNumber);
+      pollAfter(Duration.ZERO, place.iterator());
+    } else if (place.fromLatest()) {
+      skipToEnd();
     } else {
-      parameters.put("ShardIteratorType", fromLatest ? "LATEST" : "TRIM_HORIZON");
+      progress.startAtBeginning();
+      seekBeginning();
     }
-    boolean skips = fromLatest && lastSequenceNumber == null;
-    if (skips) {
-      stream.seekBegan();
+  }
+
+  /** Where another proxy should go on. */
+  Position.Place place() {
+    if (progress.awaitsFirstRecord()) {
+      return Position.Place.BEGINNING;
     }
-    stream.call(
+    return progress.isBehindBy(LONGEST_BACKLOG_TO_HAND_OVER, client.nanos())
+        ? Position.Place.END
+        : new Position.Place(iterator, true);
+  }
+
+  /** May be called from any thread. */
+  long currentAt() {
+    return progress.currentAt();
+  }
+
+  private void seekBeginning() {
+    client.call(
         Operation.GET_SHARD_ITERATOR,
-        parameters,
+        Json.object().put("ShardId", shardId).put("ShardIteratorType", "TRIM_HORIZON"),
         reply -> {
           if (reply.isOk()) {
-            String iterator = reply.json().path("ShardIterator").textValue();
-            if (skips) {
-              stream.skipped();
-            }
-            next(iterator, Duration.ZERO);
-          } else if (reply.is(ErrorType.VALIDATION)) {
-            stream.failed(reply);
-            skipAhead(); // The same question would get the same answer.
+            pollAfter(Duration.ZERO, reply.json().path("ShardIterator").textValue());
           } else {
-            recover(reply, this::seek);
-          }
-          if (skips) {
-            stream.seekEnded();
+            recover(reply, this::seekBeginning);
           }
         });
   }
 
-  private void poll(String iterator) {
-    long askedAt = stream.nanos();
-    stream.call(
-        Operation.GET_RECORDS,
-        Json.object().put("ShardIterator", iterator),
+  private void skipToEnd() {
+    iterator = null;
+    progress.startAtEnd(client.nanos());
+    stream.skipBegan();
+    client.call(
+        Operation.GET_SHARD_ITERATOR,
+        Json.object().put("ShardId", shardId).put("ShardIteratorType", "LATEST"),
         reply -> {
-          // Another proxy's iterator may be of no use under our credentials.
-          Runnable again = inherited ? this::seek : () -> poll(iterator);
-          inherited = false;
+          if (reply.isOk()) {
+            pollAfter(Duration.ZERO, reply.json().path("ShardIterator").textValue());
+          } else {
+            recover(reply, this::skipToEnd);
+          }
+          stream.skipEnded(reply.isOk());
+        });
+  }
+
+  /** Only a missing iterator proves a shard drained: an empty page does not. */
+  private void pollAfter(Duration pause, @Nullable String next) {
+    iterator = next;
+    if (next == null) {
+      stream.drained(shardId, currentAt());
+    } else {
+      client.later(pause, () -> poll(next));
+    }
+  }
+
+  private void poll(String from) {
+    long askedAt = client.nanos();
+    client.call(
+        Operation.GET_RECORDS,
+        Json.object().put("ShardIterator", from),
+        reply -> {
           if (reply.isOk()) {
             read(reply, askedAt);
           } else {
-            recover(reply, again);
+            recover(reply, () -> poll(from));
           }
         });
   }
 
   private void read(Reply reply, long askedAt) {
     JsonNode page = reply.json();
+    JsonNode records = page.path("Records");
+    String next = page.path("NextShardIterator").textValue();
+    inherited = false;
     backoff.reset();
-    for (JsonNode record : page.path("Records")) {
-      stream.record(record);
-      lastSequenceNumber = record.path("dynamodb").path("SequenceNumber").textValue();
-    }
-    boolean full = page.path("Records").size() >= FULL_RECORDS || reply.body().length > FULL_BYTES;
-    if (!full) {
-      currentAt = askedAt;
-    }
-    next(page.path("NextShardIterator").textValue(), full ? Duration.ZERO : POLL);
-  }
-
-  /** Only a missing iterator proves a shard drained: an empty page does not. */
-  private void next(@Nullable String iterator, Duration pause) {
-    nextIterator = iterator;
-    if (iterator == null) {
-      stream.drained(shardId, currentAt);
+    records.forEach(stream::apply);
+    boolean full = records.size() >= FULL_RECORDS || reply.body().length > FULL_BYTES;
+    progress.pageRead(!records.isEmpty(), full, askedAt, client.nanos());
+    if (next != null && progress.isBehindBy(LONGEST_BACKLOG, askedAt)) {
+      skipToEnd();
+    } else if (full) {
+      pollAfter(Duration.ZERO, next);
     } else {
-      stream.later(pause, () -> poll(iterator));
+      pollAfter(currentAt() == askedAt ? POLL : CATCH_UP_POLL, next);
     }
   }
 
   private void recover(Reply reply, Runnable again) {
+    // Another proxy's iterator may be of no use under our credentials.
+    boolean iteratorRefused =
+        reply.is(ErrorType.TRIMMED_DATA_ACCESS)
+            || reply.is(ErrorType.EXPIRED_ITERATOR)
+            || reply.is(ErrorType.VALIDATION)
+            || (inherited && !StreamsClient.isTransient(reply));
     if (reply.is(ErrorType.RESOURCE_NOT_FOUND)) {
-      stream.lost(shardId, currentAt);
-    } else if (reply.is(ErrorType.TRIMMED_DATA_ACCESS)) {
-      skipAhead();
-    } else if (reply.is(ErrorType.EXPIRED_ITERATOR) || reply.is(ErrorType.VALIDATION)) {
-      stream.later(backoff.next(), this::seek);
+      stream.lost(shardId, currentAt());
+    } else if (iteratorRefused) {
+      client.reportFailure(reply);
+      iterator = null;
+      inherited = false;
+      client.later(backoff.next(), this::skipToEnd);
     } else {
-      stream.failed(reply);
-      stream.later(backoff.next(), again);
+      client.reportFailure(reply);
+      client.later(backoff.next(), again);
     }
-  }
-
-  private void skipAhead() {
-    lastSequenceNumber = null;
-    nextIterator = null;
-    fromLatest = true;
-    stream.later(backoff.next(), this::seek);
   }
 }

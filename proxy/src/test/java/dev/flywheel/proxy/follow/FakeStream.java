@@ -9,87 +9,157 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
-/** A stream that lists one shard a page, on a timeline that the test moves. */
+/** A stream, on a timeline that the test moves. */
 final class FakeStream extends SimulatedTimeline implements Backend {
-  final List<Operation> calls = new ArrayList<>();
+  /** What DescribeStream does with a {@code ShardFilter}. */
+  enum Filter {
+    HONOURED,
+    IGNORED,
+    REFUSED
+  }
+
+  record Call(long at, Operation operation, JsonNode request) {}
+
+  private static final class Shard {
+    final List<String> keys = new ArrayList<>();
+    String parent;
+    boolean closed;
+  }
+
+  final List<Call> calls = new ArrayList<>();
+  Filter filter = Filter.HONOURED;
+  String status = "ENABLED";
+  int shardsPerPage = 100;
+
+  /** How many empty pages an iterator gives first, unless it was made at its shard's end. */
+  int emptyPages;
 
   /** The error that GetRecords gives, if any. */
   ErrorType failure;
 
-  private final TreeMap<String, List<String>> shards = new TreeMap<>();
-  private final Map<String, String> parents = new HashMap<>();
-  private final Set<String> closed = new HashSet<>();
+  /** The error that DescribeStream gives, if any. */
+  ErrorType listingFailure;
 
-  void open(String shard, String parent) {
-    shards.put(shard, new ArrayList<>());
-    parents.put(shard, parent);
+  private final TreeMap<String, Shard> shards = new TreeMap<>();
+
+  void open(String id, String parent) {
+    Shard shard = new Shard();
+    shard.parent = parent;
+    shards.put(id, shard);
   }
 
   void close(String shard) {
-    closed.add(shard);
+    shards.get(shard).closed = true;
   }
 
   void write(String shard, String key) {
-    shards.get(shard).add(key);
+    shards.get(shard).keys.add(key);
+  }
+
+  /** Goes back to when the shard was open and empty, and had no children. */
+  void restore(String shard) {
+    shards.values().removeIf(other -> shard.equals(other.parent));
+    open(shard, shards.get(shard).parent);
+  }
+
+  /** The most calls that pass the test within any one second. */
+  int mostInASecond(Predicate<Call> test) {
+    List<Call> matching = calls.stream().filter(test).toList();
+    int most = 0;
+    for (int first = 0, last = 0; last < matching.size(); last++) {
+      while (matching.get(last).at() - matching.get(first).at()
+          >= Duration.ofSeconds(1).toNanos()) {
+        first++;
+      }
+      most = Math.max(most, last - first + 1);
+    }
+    return most;
   }
 
   @Override
   public CompletableFuture<Reply> handle(Request request) {
-    calls.add(request.operation());
     JsonNode json = request.json();
+    calls.add(new Call(nanos(), request.operation(), json));
     return CompletableFuture.completedFuture(
         switch (request.operation()) {
-          case DESCRIBE_STREAM -> describe(json.path("ExclusiveStartShardId").asText());
+          case DESCRIBE_STREAM -> describe(json);
           case GET_SHARD_ITERATOR -> iterator(json);
-          default -> records(json.path("ShardIterator").asText().split(":", 2));
+          default -> records(json.path("ShardIterator").asText().split(":", 3));
         });
   }
 
-  private Reply describe(String after) {
+  private Reply describe(JsonNode request) {
+    String parent =
+        filter == Filter.IGNORED ? null : request.at("/ShardFilter/ShardId").textValue();
+    if (listingFailure != null) {
+      return Reply.error(listingFailure, "from the test");
+    } else if (parent != null && filter == Filter.REFUSED) {
+      return Reply.error(ErrorType.VALIDATION, "Unknown parameter ShardFilter");
+    }
+    List<String> ids =
+        shards.tailMap(request.path("ExclusiveStartShardId").asText(), false).keySet().stream()
+            .filter(id -> parent == null || parent.equals(shards.get(id).parent))
+            .limit(shardsPerPage + 1L)
+            .toList();
     ObjectNode reply = Json.object();
-    ObjectNode stream = reply.putObject("StreamDescription");
-    String id = shards.higherKey(after);
-    ObjectNode shard = stream.putArray("Shards").addObject();
-    shard.put("ShardId", id).put("ParentShardId", parents.get(id));
-    shard
-        .putObject("SequenceNumberRange")
-        .put("EndingSequenceNumber", closed.contains(id) ? "9" : null);
-    stream.put("LastEvaluatedShardId", id.equals(shards.lastKey()) ? null : id);
+    ObjectNode stream = reply.putObject("StreamDescription").put("StreamStatus", status);
+    ArrayNode page = stream.putArray("Shards");
+    for (String id : ids.subList(0, Math.min(ids.size(), shardsPerPage))) {
+      page.addObject()
+          .put("ShardId", id)
+          .put("ParentShardId", shards.get(id).parent)
+          .putObject("SequenceNumberRange")
+          .put("EndingSequenceNumber", shards.get(id).closed ? "9" : null);
+    }
+    if (ids.size() > shardsPerPage) {
+      stream.put("LastEvaluatedShardId", ids.get(shardsPerPage - 1));
+    }
     return Reply.ok(reply);
   }
 
   private Reply iterator(JsonNode json) {
-    String shard = json.path("ShardId").asText();
-    int position =
+    String id = json.path("ShardId").asText();
+    if (!shards.containsKey(id)) {
+      return Reply.error(ErrorType.RESOURCE_NOT_FOUND, "No such shard");
+    }
+    String place =
         switch (json.path("ShardIteratorType").asText()) {
-          case "LATEST" -> shards.get(shard).size();
-          case "TRIM_HORIZON" -> 0;
-          default -> json.path("SequenceNumber").asInt() + 1;
+          case "LATEST" -> shards.get(id).keys.size() + ":0";
+          case "TRIM_HORIZON" -> "0:" + emptyPages;
+          default -> (json.path("SequenceNumber").asInt() + 1) + ":" + emptyPages;
         };
-    return Reply.ok(Json.object().put("ShardIterator", shard + ":" + position));
+    return Reply.ok(Json.object().put("ShardIterator", id + ":" + place));
   }
 
+  /** An iterator is a shard, a position in it, and the empty pages still to come. */
   private Reply records(String[] iterator) {
+    Shard shard = shards.get(iterator[0]);
+    int position = Integer.parseInt(iterator[1]);
+    int empty = Integer.parseInt(iterator[2]);
     if (failure != null) {
       return Reply.error(failure, "from the test");
+    } else if (shard == null || position > shard.keys.size()) {
+      return Reply.error(ErrorType.VALIDATION, "The iterator lies past its shard's end");
     }
-    List<String> keys = shards.get(iterator[0]);
     ObjectNode reply = Json.object();
     ArrayNode records = reply.putArray("Records");
-    for (int i = Integer.parseInt(iterator[1]); i < keys.size(); i++) {
-      ObjectNode change = records.addObject().put("eventName", "MODIFY").putObject("dynamodb");
-      change.put("SequenceNumber", "" + i).putObject("Keys").putObject("pk").put("S", keys.get(i));
+    if (empty > 0) {
+      return Reply.ok(
+          reply.put("NextShardIterator", iterator[0] + ":" + position + ":" + (empty - 1)));
     }
-    String next = closed.contains(iterator[0]) ? null : iterator[0] + ":" + keys.size();
+    for (int i = position; i < shard.keys.size(); i++) {
+      ObjectNode change = records.addObject().put("eventName", "MODIFY").putObject("dynamodb");
+      change.put("SequenceNumber", "" + i);
+      change.putObject("Keys").putObject("pk").put("S", shard.keys.get(i));
+    }
+    String next = shard.closed ? null : iterator[0] + ":" + shard.keys.size() + ":0";
     return Reply.ok(reply.put("NextShardIterator", next));
   }
 }

@@ -11,7 +11,6 @@ import org.junit.jupiter.api.Test;
 
 /** Followers that read only under a lease, and pass on their place. */
 class HandOverTest extends FollowerTestBase implements Leases {
-  private StreamFollower follower;
   private Listener lease;
   private String position;
 
@@ -46,11 +45,62 @@ class HandOverTest extends FollowerTestBase implements Leases {
   }
 
   @Test
-  void aSuccessorThatCannotUseAnIteratorKillsTheTable() {
+  void aSuccessorThatCannotUseAnIteratorInvalidatesTheTable() {
     stop();
     stream.failure = ErrorType.ACCESS_DENIED;
     succeed();
     assertThat(heard).contains(INVALIDATE);
+  }
+
+  @Test
+  void aSuccessorMeetsNoEmptyPages() {
+    stream.emptyPages = 60;
+    staleAfterWriting("1", "read already");
+    stop();
+    takeOver();
+
+    assertThat(staleAfterWriting("1", "next")).isLessThan(SECOND);
+    assertThat(heard).containsExactly("next");
+  }
+
+  @Test
+  void aPositionWithOnlyASequenceNumberIsAGap() {
+    stream.emptyPages = 60;
+    stop();
+    position = "{\"0\":null,\"1\":{\"after\":\"0\",\"iterator\":null,\"fromLatest\":false}}";
+    takeOver();
+
+    assertThat(staleAfterWriting("1", "next")).isLessThan(SECOND);
+  }
+
+  @Test
+  void aSuccessorAwaitsTheChildThatItsPredecessorAwaited() {
+    stream.close("3");
+    stream.pass(SECOND);
+    stop();
+    succeed();
+    assertThat(lag()).isGreaterThan(ofSeconds(4));
+
+    stream.open("4", "3");
+    assertThat(staleAfterWriting("4", "late")).isLessThan(SECOND);
+    assertThat(heard).containsExactly("late");
+  }
+
+  @Test
+  void aHolderThatIsBehindDoesNotPassOnItsBacklog() {
+    stream.failure = ErrorType.LIMIT_EXCEEDED;
+    stream.pass(ofSeconds(5));
+    stop();
+    stream.failure = null;
+    succeed();
+    assertThat(heard).containsExactly(INVALIDATE);
+  }
+
+  @Test
+  void aHolderThatOnlyAwaitsAChildKeepsTheLease() {
+    stream.close("3");
+    stream.pass(ofSeconds(60));
+    assertThat(follower.status().get("orders").state()).isEqualTo(State.FOLLOWED);
   }
 
   @Test
@@ -95,12 +145,16 @@ class HandOverTest extends FollowerTestBase implements Leases {
   }
 
   private void succeed() {
+    takeOver();
+    stream.pass(ofSeconds(5));
+  }
+
+  private void takeOver() {
     heard.clear();
     follower = new StreamFollower(stream, this, table -> true, stream, this);
     follower.tableSeen(table("orders", "stream"));
     stream.pass(ofSeconds(0));
     lease.granted(position);
-    stream.pass(ofSeconds(5));
   }
 
   @Override

@@ -6,28 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.error.ErrorType;
-import java.time.Duration;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class StreamFollowerTest extends FollowerTestBase {
-  private final StreamFollower follower =
-      new StreamFollower(stream, this, "orders"::equals, stream, Leases.ALONE);
-
-  private List<String> heardIn(Duration time) {
-    heard.clear();
-    stream.calls.clear();
-    stream.pass(time);
-    return heard;
-  }
-
-  private Duration lag() {
-    return follower.status().get("orders").lag();
-  }
-
   @BeforeEach
-  void startsAtTheEndAndKillsTheTableOnce() {
+  void startsAtTheEndAndInvalidatesTheTableOnce() {
     stream.open("0", null);
     stream.write("0", "history");
     stream.close("0");
@@ -46,10 +32,12 @@ class StreamFollowerTest extends FollowerTestBase {
     assertThat(heardIn(ofMillis(250))).containsExactly("a", "b");
 
     assertThat(heardIn(ofSeconds(10))).isEmpty();
-    assertThat(stream.calls).containsOnly(Operation.GET_RECORDS).hasSize(2 * 4 * 10);
+    assertThat(stream.calls)
+        .map(FakeStream.Call::operation)
+        .containsOnly(Operation.GET_RECORDS)
+        .hasSize(2 * 4 * 10);
   }
 
-  /** Listing six shards, one a page, takes over a second. */
   @Test
   void aSplitAndARolloverLoseNothing() {
     stream.write("1", "last of the parent");
@@ -62,7 +50,7 @@ class StreamFollowerTest extends FollowerTestBase {
     stream.open("5", "4");
     stream.write("5", "rolled over");
 
-    assertThat(heardIn(ofMillis(1600)))
+    assertThat(heardIn(SECOND))
         .containsExactlyInAnyOrder("last of the parent", "left", "right", "rolled over");
   }
 
@@ -88,33 +76,66 @@ class StreamFollowerTest extends FollowerTestBase {
 
     stream.failure = null;
     assertThat(heardIn(ofSeconds(11))).containsExactly("meanwhile");
+    stream.pass(ofSeconds(10));
     assertThat(lag()).isLessThan(ofSeconds(1));
   }
 
   @Test
-  void anExpiredIteratorResumesAfterTheLastRecord() {
-    stream.write("1", "seen");
-    stream.write("2", "seen");
-    stream.pass(ofSeconds(1));
-    interrupt(ErrorType.EXPIRED_ITERATOR);
-
-    assertThat(heardIn(ofSeconds(2))).containsExactly("meanwhile");
+  void afterAFailureOneEmptyPageDoesNotEndTheLag() {
+    stream.failure = ErrorType.INTERNAL_SERVER_ERROR;
+    stream.pass(ofSeconds(20));
+    stream.failure = null;
+    stream.calls.clear();
+    while (stream.calls.size() < 2) {
+      stream.pass(ofMillis(10));
+    }
+    assertThat(lag()).isGreaterThan(ofSeconds(15));
+    assertThat(heardIn(ofSeconds(20))).isEmpty();
+    assertThat(lag()).isLessThan(SECOND);
   }
 
   @Test
-  void withNoRecordToResumeFromItIsAGap() {
-    interrupt(ErrorType.EXPIRED_ITERATOR);
-    assertThat(heardIn(ofSeconds(2))).containsOnly(INVALIDATE);
+  void aLongBacklogIsSkippedButOnlyOnceTheStreamCanBeRead() {
+    stream.failure = ErrorType.LIMIT_EXCEEDED;
+    assertThat(heardIn(ofSeconds(300))).isEmpty();
+    assertThat(lag()).isGreaterThanOrEqualTo(ofSeconds(300));
+
+    stream.failure = null;
+    assertThat(heardIn(ofSeconds(11))).containsOnly(INVALIDATE);
+    assertThat(lag()).isLessThan(SECOND);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"EXPIRED_ITERATOR", "TRIMMED_DATA_ACCESS", "VALIDATION"})
+  void aRefusedIteratorIsAGap(ErrorType refusal) {
+    stream.emptyPages = 60;
+    stream.write("1", "seen");
+    stream.write("2", "seen");
+    stream.pass(SECOND);
+    interrupt(refusal);
+
+    assertThat(heardIn(ofMillis(750))).containsOnly(INVALIDATE);
+    assertThat(staleAfterWriting("1", "later")).isLessThan(SECOND);
   }
 
   @Test
-  void trimmedRecordsAreAGap() {
-    stream.write("1", "seen");
-    stream.write("2", "seen");
-    stream.pass(ofSeconds(1));
-    interrupt(ErrorType.TRIMMED_DATA_ACCESS);
+  void aStreamRestoredFromAnOlderCopyIsAGapThoughNewWritesPassTheOldPosition() {
+    staleAfterWriting("2", "lost in the restore");
+    stream.restore("2");
+    assertThat(heardIn(ofMillis(250))).isEmpty();
+    stream.write("2", "first");
+    stream.write("2", "second");
 
-    assertThat(heardIn(ofSeconds(2))).containsOnly(INVALIDATE);
+    assertThat(heardIn(ofMillis(750))).contains(INVALIDATE);
+  }
+
+  @Test
+  void aRestoreThatUndoesASplitOpensTheParentAgain() {
+    stream.restore("0");
+    assertThat(heardIn(ofSeconds(3))).containsOnly(INVALIDATE);
+
+    assertThat(staleAfterWriting("0", "later")).isLessThan(SECOND);
+    assertThat(lag()).isLessThan(SECOND);
   }
 
   @Test
