@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
+import dev.flywheel.app.mock.MockWithStream;
+import dev.flywheel.protocol.Operation;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -58,7 +61,7 @@ class FleetStreamsIT extends FleetTestBase {
     awaitSettled("events", "kept", List.of(watcher));
 
     double stalls = 0;
-    // The first hand-over passes an iterator, and the second a sequence number.
+    // The first hand-over comes before the shard's first record, and the second after it.
     for (String round : List.of("first", "second")) {
       Flywheel next = proxy();
       api(next).put("events", "written", round.equals("first") ? "v" : round);
@@ -74,6 +77,25 @@ class FleetStreamsIT extends FleetTestBase {
     stalls += linkLosses(old) + linkLosses(bystander);
     assumeTrue(stalls == 0, "the machine stalled a member, which rightly empties the cache");
     assertThat(kept).isTrue();
+  }
+
+  @Test
+  void aSuccessorIsNotHeldUpByEmptyPages() throws IOException {
+    MockWithStream aws = closing(new MockWithStream(folder.resolve("aws"), "events"));
+    aws.stream.emptyPages(1000);
+    Api direct = new Api(aws.server.uri());
+    String[] arguments = arguments(aws.server.uri(), server.url());
+    Flywheel old = closing(Flywheel.start(arguments));
+    api(old).get("events", "k");
+    soon().until(() -> aws.server.usage().calls(Operation.GET_RECORDS) > 0);
+    Api next = api(closing(Flywheel.start(arguments)));
+
+    for (String value : List.of("before the hand-over", "after it")) {
+      soon().until(() -> next.get("events", "k").isHit());
+      direct.put("events", "k", value);
+      soon().until(() -> next.value("events", "k").equals(value));
+      old.close();
+    }
   }
 
   private static double linkLosses(Flywheel proxy) {
