@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The consistency checker. */
-@Command(name = "check", description = "Looks for stale reads under concurrent writes.")
+@Command(name = "check", description = "Looks for stale and wrong reads under concurrent writes.")
 public final class CheckCommand extends MeasuringCommand {
   @Parameters(
       paramLabel = "URL",
@@ -53,7 +53,7 @@ public final class CheckCommand extends MeasuringCommand {
       names = "--index-staleness",
       paramLabel = "TIME",
       defaultValue = "0",
-      description = "How much staler a read of a global index may be.")
+      description = "How much staler a read of a global index may be, as on DynamoDB itself.")
   Duration indexStaleness = Duration.ZERO;
 
   @Option(
@@ -94,7 +94,9 @@ public final class CheckCommand extends MeasuringCommand {
       return check(endpoints.stream().map(signing::endpoint).toList(), settings);
     }
     try (OwnServers servers = new OwnServers()) {
-      Flywheel proxy = servers.startProxy(servers.startStore(Duration.ZERO).uri(), "--cache-scans");
+      // Short lifetimes, so that expiry and fills keep meeting writes in a table this small.
+      String[] options = {"--cache-scans", "--item-ttl=2s", "--query-ttl=2s"};
+      Flywheel proxy = servers.startProxy(servers.startStore(Duration.ZERO).uri(), options);
       System.out.println("Checking a proxy of its own, in front of the bundled store");
       return check(List.of(OwnServers.endpointOf(proxy)), settings);
     }

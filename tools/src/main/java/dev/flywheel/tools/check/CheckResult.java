@@ -10,9 +10,11 @@ import java.util.Map;
 /**
  * What a check found. Its {@link #toString} is the report.
  *
- * @param writes the acknowledged write requests
+ * @param writes the write requests that were acknowledged, or failed a condition as they were meant
+ *     to
  * @param errors the failed requests, by cause
- * @param examples the first few violations
+ * @param violationsByKind the reads that were wrong in each way
+ * @param examples the first few violations of each kind
  * @param staleness how stale the stale reads were, whether allowed or not
  * @param propagation the time from a write's acknowledgement to its showing on another endpoint
  * @param neverShown the probes that had not shown after ten seconds, which are left out of that
@@ -22,12 +24,13 @@ public record CheckResult(
     Map<ReadKind, Reads> readsByKind,
     long writes,
     Map<String, Long> errors,
+    Map<Violation, Long> violationsByKind,
     List<String> examples,
     Spread staleness,
     Spread propagation,
     long neverShown) {
 
-  /** Answered reads. A violation is staler than allowed, or holds something never written. */
+  /** Answered reads. A violation is staler than allowed, or wrong in some other way. */
   public record Reads(long count, long hits, long stale, long violations) {
     Reads plus(Reads other) {
       return new Reads(
@@ -102,6 +105,8 @@ public record CheckResult(
     errors.forEach(
         (cause, count) ->
             text.append(String.format(ROOT, "%,d requests failed: %s\n", count, cause)));
+    violationsByKind.forEach(
+        (kind, count) -> text.append(String.format(ROOT, "%,d times: %s\n", count, kind.label())));
     examples.forEach(example -> text.append("Violation: ").append(example).append('\n'));
     return text.append(conclusion()).append('\n').toString();
   }

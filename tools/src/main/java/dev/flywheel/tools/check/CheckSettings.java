@@ -49,7 +49,7 @@ public final class CheckSettings {
     return this;
   }
 
-  /** How much longer a read of the global index may. */
+  /** How much longer a read of a global index may. By default it, too, must show every write. */
   public CheckSettings indexStaleness(Duration allowed) {
     indexStaleness = allowed;
     return this;

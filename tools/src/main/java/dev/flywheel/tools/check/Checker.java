@@ -13,11 +13,12 @@ import java.util.SplittableRandom;
 import java.util.function.DoubleConsumer;
 
 /**
- * Looks for stale reads. Concurrent clients write versioned items to a scratch table through any of
- * the endpoints, which must share their tables, and read them back through any of them.
+ * Looks for stale and wrong reads. Concurrent clients write versioned items to a scratch table
+ * through any of the endpoints, which must share their tables, and read them back through any of
+ * them.
  */
 public final class Checker {
-  private static final int WRITE_PERCENT = 12;
+  private static final int WRITE_PERCENT = 14;
 
   private Checker() {}
 
@@ -35,7 +36,8 @@ public final class Checker {
   public static CheckResult check(
       List<Endpoint> endpoints, CheckSettings settings, DoubleConsumer progress)
       throws IOException {
-    Set<Feature> features = EnumSet.of(Feature.GLOBAL_INDEX, Feature.LOCAL_INDEX);
+    Set<Feature> features =
+        EnumSet.of(Feature.SCORE_INDEX, Feature.UNSORTED_INDEX, Feature.LOCAL_INDEX);
     if (settings.stream) {
       features.add(Feature.STREAM);
     }
@@ -62,22 +64,28 @@ public final class Checker {
   private static void work(Run run, int client, Connections connections, DoubleConsumer progress) {
     SplittableRandom random = new SplittableRandom(run.settings.seed * Layout.ITEMS + client);
     ItemWriter writer = new ItemWriter(run, client, connections, random);
-    ItemReader reader = new ItemReader(run, connections);
+    Reader reader = new Reader(run, connections, random);
     List<Write> justWritten = List.of();
+    List<Write> justListed = List.of();
     while (run.claim()) {
-      int endpoint = random.nextInt(run.endpoints.size());
-      if (justWritten.isEmpty() && random.nextInt(100) < WRITE_PERCENT) {
-        justWritten = writer.write(endpoint);
-        progress.accept(run.progress());
-      } else {
+      if (!justWritten.isEmpty()) {
         // Straight after a write, look where the item was or where it went: races are brief.
-        Write subject =
-            justWritten.isEmpty()
-                ? run.histories.get(random.nextInt(Layout.ITEMS)).lastAcknowledged()
-                : justWritten.get(random.nextInt(justWritten.size()));
+        justListed = reader.readAround(anyOf(justWritten, random), ReadKind.draw(random));
         justWritten = List.of();
-        reader.read(Read.around(subject, ReadKind.draw(random), run.requests, random), endpoint);
+      } else if (random.nextInt(100) < WRITE_PERCENT) {
+        justWritten = writer.write();
+        progress.accept(run.progress());
+      } else if (!justListed.isEmpty() && random.nextInt(4) == 0) {
+        // A cache may answer this from the page that listed the item.
+        justListed = reader.readAround(anyOf(justListed, random), ReadKind.GET);
+      } else {
+        Write subject = anyOf(run.histories, random).lastAcknowledged();
+        justListed = reader.readAround(subject, ReadKind.draw(random));
       }
     }
+  }
+
+  private static <T> T anyOf(List<T> values, SplittableRandom random) {
+    return values.get(random.nextInt(values.size()));
   }
 }

@@ -5,11 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.tools.client.RawClient;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** One client's connection to each endpoint. Failures are counted, and come back as replies. */
 final class Connections implements AutoCloseable {
@@ -24,9 +26,24 @@ final class Connections implements AutoCloseable {
   }
 
   Reply call(int endpoint, Operation operation, ObjectNode body) {
+    return send(endpoint, clients.get(endpoint).encode(operation, body), null);
+  }
+
+  Reply read(int endpoint, Operation operation, ObjectNode body, boolean noCache) {
+    return noCache
+        ? send(endpoint, clients.get(endpoint).encodeNoCache(operation, body), null)
+        : call(endpoint, operation, body);
+  }
+
+  /** Whether a call that is meant to fail did so as expected, which is not counted as a failure. */
+  boolean callExpecting(ErrorType error, int endpoint, Operation operation, ObjectNode body) {
+    return send(endpoint, clients.get(endpoint).encode(operation, body), error).is(error);
+  }
+
+  private Reply send(int endpoint, byte[] request, @Nullable ErrorType expected) {
     try {
-      Reply reply = clients.get(endpoint).call(operation, body);
-      if (!reply.isOk()) {
+      Reply reply = clients.get(endpoint).send(request);
+      if (!reply.isOk() && (expected == null || !reply.is(expected))) {
         tally.error(RawClient.errorOf(reply));
       }
       return reply;

@@ -7,8 +7,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every write to one item, by which reads of it are judged. One client writes the item, one write
- * at a time, and any client reads it.
+ * The recent writes to one item, by which reads of it are judged. One client writes the item, one
+ * write at a time, and any client reads it.
  *
  * <p>A write is overwritten once an acknowledged write is known to have landed after it. That is
  * any later one if it was acknowledged itself. If its outcome is unknown it may land late, so only
@@ -22,6 +22,13 @@ final class History {
     REFUSED,
     UNKNOWN
   }
+
+  /**
+   * When a read ran.
+   *
+   * @param allowance the nanoseconds for which it may miss a write made through a given endpoint
+   */
+  record Span(long began, long ended, IntToLongFunction allowance) {}
 
   /** How stale a read was, by the kindest explanation. */
   record Verdict(long staleNanos, boolean violation) {
@@ -44,31 +51,46 @@ final class History {
     }
   }
 
+  private static final int WRITES_BETWEEN_TRIMS = 64;
+
   private final int item;
   private final long lateNanos;
+  private final long keptNanos;
   private final List<Attempt> attempts = new ArrayList<>();
+  private final List<Attempt> uncertain = new ArrayList<>();
+  private int firstVersion;
   private Write lastAcknowledged;
 
-  /** Version 0 is the item's absence from the new table. */
-  History(int item, long lateNanos, long now) {
+  /**
+   * Version 0 is the item's absence from the new table.
+   *
+   * @param keptNanos how long a write is remembered after it was overwritten
+   */
+  History(int item, long lateNanos, long keptNanos, long now) {
     this.item = item;
     this.lateNanos = lateNanos;
+    this.keptNanos = keptNanos;
     lastAcknowledged = begin(Write.State.DELETED, 0, now);
     end(lastAcknowledged, Outcome.ACKNOWLEDGED, now);
   }
 
   synchronized Write begin(Write.State state, int endpoint, long now) {
-    Write write = new Write(item, attempts.size(), state, endpoint, now);
+    Write write = new Write(item, firstVersion + attempts.size(), state, endpoint, now);
     attempts.add(new Attempt(write));
     return write;
   }
 
   synchronized void end(Write write, Outcome outcome, long now) {
-    Attempt attempt = attempts.get(write.version());
+    Attempt attempt = attempts.get(write.version() - firstVersion);
     attempt.outcome = outcome;
     attempt.endedAt = now;
     if (outcome == Outcome.ACKNOWLEDGED) {
       lastAcknowledged = write;
+    } else if (outcome == Outcome.UNKNOWN) {
+      uncertain.add(attempt);
+    }
+    if (write.version() % WRITES_BETWEEN_TRIMS == 0) {
+      forgetOverwrittenBefore(now - keptNanos);
     }
   }
 
@@ -76,41 +98,91 @@ final class History {
     return lastAcknowledged;
   }
 
+  /** Whether a version was overwritten so long ago that no read may show it. */
+  synchronized boolean isForgotten(int version) {
+    return version < firstVersion;
+  }
+
+  synchronized @Nullable Write find(int version) {
+    int index = version - firstVersion;
+    return index >= 0 && index < attempts.size() ? attempts.get(index).write : null;
+  }
+
   /**
    * Judges a read, or gives null if no write explains what it saw.
    *
    * @param explains whether the read would look as it did if that write were the last to land
-   * @param allowance the nanoseconds for which it may miss a write made through a given endpoint
    */
-  synchronized @Nullable Verdict judge(
-      Predicate<Write> explains, long began, long ended, IntToLongFunction allowance) {
+  synchronized @Nullable Verdict judge(Predicate<Write> explains, Span read) {
+    return kindest(explains, read, true);
+  }
+
+  /** Whether some write that the read may show passes a test. */
+  synchronized boolean allows(Predicate<Write> test, Span read) {
+    Verdict verdict = kindest(test, read, false);
+    return verdict != null && !verdict.violation();
+  }
+
+  private @Nullable Verdict kindest(Predicate<Write> explains, Span read, boolean evenIfTooStale) {
     Verdict kindest = null;
-    for (int version = attempts.size() - 1; version >= 0; version--) {
-      Attempt attempt = attempts.get(version);
-      if (attempt.outcome != Outcome.REFUSED
-          && attempt.write.sentAt() <= ended
-          && explains.test(attempt.write)) {
-        kindest = staleness(attempt, began, allowance).kinder(kindest);
-        if (kindest.equals(Verdict.FRESH)) {
-          break;
-        }
+    Verdict soFar = Verdict.FRESH;
+    for (int i = attempts.size() - 1; i >= 0 && (evenIfTooStale || !soFar.violation()); i--) {
+      Attempt attempt = attempts.get(i);
+      boolean certain = attempt.outcome == Outcome.ACKNOWLEDGED;
+      if ((certain || attempt.outcome == Outcome.PENDING) && fits(attempt, explains, read)) {
+        kindest = soFar;
+        break;
+      }
+      soFar = certain ? alsoMissing(soFar, attempt, read) : soFar;
+    }
+    for (int i = 0; i < uncertain.size() && !Verdict.FRESH.equals(kindest); i++) {
+      if (fits(uncertain.get(i), explains, read)) {
+        kindest = stalenessOfUncertain(uncertain.get(i), read).kinder(kindest);
       }
     }
     return kindest;
   }
 
-  private Verdict staleness(Attempt seen, long began, IntToLongFunction allowance) {
-    long landedBy = seen.endedAt + (seen.outcome == Outcome.UNKNOWN ? lateNanos : 0);
-    long stale = 0;
-    for (Attempt later : attempts.subList(seen.write.version() + 1, attempts.size())) {
-      if (later.outcome == Outcome.ACKNOWLEDGED && later.write.sentAt() >= landedBy) {
-        long missedFor = began - later.endedAt;
-        stale = Math.max(stale, missedFor);
-        if (missedFor > allowance.applyAsLong(later.write.endpoint())) {
-          return new Verdict(stale, true);
+  private static boolean fits(Attempt attempt, Predicate<Write> explains, Span read) {
+    return attempt.write.sentAt() <= read.ended() && explains.test(attempt.write);
+  }
+
+  private Verdict stalenessOfUncertain(Attempt seen, Span read) {
+    Verdict verdict = Verdict.FRESH;
+    for (int i = seen.write.version() - firstVersion + 1; i < attempts.size(); i++) {
+      if (overwrites(attempts.get(i), seen)) {
+        verdict = alsoMissing(verdict, attempts.get(i), read);
+        if (verdict.violation()) {
+          break;
         }
       }
     }
-    return new Verdict(stale, false);
+    return verdict;
+  }
+
+  private boolean overwrites(Attempt later, Attempt earlier) {
+    long landedBy = earlier.endedAt + (earlier.outcome == Outcome.UNKNOWN ? lateNanos : 0);
+    return later.outcome == Outcome.ACKNOWLEDGED && later.write.sentAt() >= landedBy;
+  }
+
+  private static Verdict alsoMissing(Verdict soFar, Attempt acknowledged, Span read) {
+    long missedFor = read.began() - acknowledged.endedAt;
+    if (missedFor <= 0) {
+      return soFar;
+    }
+    boolean tooLong = missedFor > read.allowance().applyAsLong(acknowledged.write.endpoint());
+    return new Verdict(Math.max(soFar.staleNanos(), missedFor), soFar.violation() || tooLong);
+  }
+
+  private void forgetOverwrittenBefore(long time) {
+    int forgotten = 0;
+    for (int i = 0; i < attempts.size() && attempts.get(i).endedAt < time; i++) {
+      while (forgotten < i && overwrites(attempts.get(i), attempts.get(forgotten))) {
+        forgotten++;
+      }
+    }
+    attempts.subList(0, forgotten).clear();
+    firstVersion += forgotten;
+    uncertain.removeIf(attempt -> attempt.write.version() < firstVersion);
   }
 }

@@ -1,14 +1,17 @@
 package dev.flywheel.tools.check;
 
 import static dev.flywheel.tools.client.Requests.bind;
-import static dev.flywheel.tools.client.Requests.number;
 import static dev.flywheel.tools.client.Requests.wrap;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.json.Json;
 import dev.flywheel.tools.check.History.Outcome;
+import dev.flywheel.tools.check.Write.State;
 import dev.flywheel.tools.client.Requests;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -16,6 +19,9 @@ import java.util.stream.IntStream;
 
 /** Writes one client's share of the items, in every way there is, and keeps their histories. */
 final class ItemWriter {
+  private static final List<String> RETURN_VALUES =
+      List.of("NONE", "ALL_OLD", "ALL_NEW", "UPDATED_OLD", "UPDATED_NEW");
+
   private final Run run;
   private final Requests requests;
   private final Connections connections;
@@ -31,58 +37,115 @@ final class ItemWriter {
         IntStream.range(0, Layout.ITEMS).filter(i -> i % run.settings.clients == client).toArray();
   }
 
-  /** Makes one request, and gives the item's state before it and after it, to be read back. */
-  List<Write> write(int endpoint) {
+  /** Makes one request, and gives an item's state before it and in it, to be read back. */
+  List<Write> write() {
+    int endpoint = random.nextInt(run.endpoints.size());
     int position = random.nextInt(owned.length);
-    History history = run.histories.get(owned[position]);
-    History other =
-        run.histories.get(owned[(position + random.nextInt(1, owned.length)) % owned.length]);
-    Write before = history.lastAcknowledged();
-    switch (random.nextInt(6)) {
-      case 0 -> {
-        Write write = begin(history, moved(), endpoint);
-        send(Operation.PUT_ITEM, requests.put(write.toItem()), List.of(write));
+    int other = owned[(position + random.nextInt(1, owned.length)) % owned.length];
+    Change change = begin(owned[position], endpoint);
+    switch (random.nextInt(16)) {
+      case 0, 1 -> {
+        List<Change> both = List.of(change, begin(other, endpoint));
+        List<ObjectNode> entries = both.stream().map(Change::batchEntry).toList();
+        send(Operation.BATCH_WRITE_ITEM, requests.batchWrite(entries), both);
       }
-      case 1 -> {
-        Write write = begin(history, Write.State.DELETED, endpoint);
-        send(Operation.DELETE_ITEM, requests.onKey(Layout.key(write.item())), List.of(write));
+      case 2, 3 -> {
+        List<Change> both = List.of(change, begin(other, endpoint));
+        List<ObjectNode> actions = both.stream().map(c -> c.action(random.nextBoolean())).toList();
+        send(Operation.TRANSACT_WRITE_ITEMS, Requests.transaction(actions), both);
       }
-      case 2 -> {
-        List<Write> writes = List.of(beginAny(history, endpoint), beginAny(other, endpoint));
-        send(
-            Operation.BATCH_WRITE_ITEM,
-            requests.batchWrite(writes.stream().map(ItemWriter::batchEntry).toList()),
-            writes);
-      }
-      case 3 -> {
-        List<Write> writes = List.of(beginAny(history, endpoint), beginAny(other, endpoint));
-        send(
-            Operation.TRANSACT_WRITE_ITEMS,
-            Requests.transaction(writes.stream().map(this::action).toList()),
-            writes);
-      }
+      case 4 -> send(Operation.EXECUTE_STATEMENT, change.statement(), List.of(change));
+      case 5 -> sendStatements(List.of(change, begin(other, endpoint)));
+      case 6 -> sendFailing(change, other);
       default -> {
-        boolean inPlace = before.state().exists() && random.nextBoolean();
-        Write write = begin(history, inPlace ? before.state() : moved(), endpoint);
-        send(
-            Operation.UPDATE_ITEM,
-            inPlace ? updateInPlace(write, before) : update(write),
-            List.of(write));
+        Operation operation = singleOperation(change);
+        send(operation, singleRequest(operation, change), List.of(change));
       }
     }
-    return List.of(before, history.lastAcknowledged());
+    return List.of(change.before(), change.write());
   }
 
-  private void send(Operation operation, ObjectNode body, List<Write> writes) {
-    Reply reply = connections.call(writes.get(0).endpoint(), operation, body);
+  private Change begin(int item, int endpoint) {
+    History history = run.histories.get(item);
+    Write before = history.lastAcknowledged();
+    State state = State.draw(random, run.firstIndexKey());
+    if (random.nextInt(5) == 0) {
+      state = State.DELETED;
+    } else if (before.state().exists() && random.nextBoolean()) {
+      state = before.state().nudgedTowards(state, random);
+    }
+    return new Change(requests, before, history.begin(state, endpoint, System.nanoTime()));
+  }
+
+  private Operation singleOperation(Change change) {
+    if (change.deletes()) {
+      return Operation.DELETE_ITEM;
+    }
+    return random.nextInt(3) == 0 ? Operation.PUT_ITEM : Operation.UPDATE_ITEM;
+  }
+
+  private ObjectNode singleRequest(Operation operation, Change change) {
+    ObjectNode request =
+        switch (operation) {
+          case PUT_ITEM -> change.put();
+          case DELETE_ITEM -> change.delete();
+          default -> random.nextInt(3) == 0 ? change.updateAll() : change.update();
+        };
+    int choices = operation == Operation.UPDATE_ITEM ? RETURN_VALUES.size() : 2;
+    return random.nextBoolean()
+        ? request
+        : request.put("ReturnValues", RETURN_VALUES.get(random.nextInt(choices)));
+  }
+
+  private void sendStatements(List<Change> changes) {
+    ArrayNode statements = Json.array().addAll(changes.stream().map(Change::statement).toList());
+    if (random.nextBoolean()) {
+      send(Operation.BATCH_EXECUTE_STATEMENT, Json.object().set("Statements", statements), changes);
+    } else {
+      ObjectNode transaction = Json.object().set("TransactStatements", statements);
+      send(Operation.EXECUTE_TRANSACTION, transaction, changes);
+    }
+  }
+
+  /** Sends a write whose condition is never true. Whatever the reply, no read may show it. */
+  private void sendFailing(Change change, int other) {
+    Write write = change.write();
+    run.histories.get(write.item()).end(write, Outcome.REFUSED, System.nanoTime());
+    Operation operation = singleOperation(change);
+    ObjectNode request;
+    ErrorType expected = ErrorType.CONDITIONAL_CHECK_FAILED;
+    if (random.nextInt(4) == 0) {
+      ObjectNode check = wrap("ConditionCheck", failing(requests.onKey(Layout.key(other))));
+      request = Requests.transaction(List.of(change.action(true), check));
+      operation = Operation.TRANSACT_WRITE_ITEMS;
+      expected = ErrorType.TRANSACTION_CANCELED;
+    } else {
+      request = failing(singleRequest(operation, change));
+    }
+    run.tally.write(connections.callExpecting(expected, write.endpoint(), operation, request));
+  }
+
+  private ObjectNode failing(ObjectNode request) {
+    String never = Requests.VERSION + " < :zero";
+    String present = request.path("ConditionExpression").asText();
+    request.put("ConditionExpression", present.isEmpty() ? never : present + " AND " + never);
+    if (random.nextBoolean()) {
+      request.put("ReturnValuesOnConditionCheckFailure", "ALL_OLD");
+    }
+    return bind(request, ":zero", Requests.number(0));
+  }
+
+  private void send(Operation operation, ObjectNode body, List<Change> changes) {
+    Reply reply = connections.call(changes.get(0).write().endpoint(), operation, body);
     long now = System.nanoTime();
     run.tally.write(reply.isOk());
-    for (Write write : writes) {
-      run.histories.get(write.item()).end(write, outcome(operation, reply, write), now);
+    for (int i = 0; i < changes.size(); i++) {
+      Write write = changes.get(i).write();
+      run.histories.get(write.item()).end(write, outcome(operation, reply, changes, i), now);
     }
   }
 
-  private Outcome outcome(Operation operation, Reply reply, Write write) {
+  private Outcome outcome(Operation operation, Reply reply, List<Change> changes, int index) {
     if (!reply.isOk()) {
       // A token that is in progress means that a copy of the request is, too.
       return reply.outcomeUnknown() || reply.is(ErrorType.TRANSACTION_IN_PROGRESS)
@@ -90,66 +153,18 @@ final class ItemWriter {
           : Outcome.REFUSED;
     }
     if (operation == Operation.BATCH_WRITE_ITEM) {
-      for (var entry : reply.json().path("UnprocessedItems").path(requests.table())) {
-        if (entry.equals(batchEntry(write))) {
+      for (JsonNode entry : reply.json().path("UnprocessedItems").path(requests.table())) {
+        if (entry.equals(changes.get(index).batchEntry())) {
           return Outcome.REFUSED;
         }
       }
+    } else if (operation == Operation.BATCH_EXECUTE_STATEMENT) {
+      String error = reply.json().path("Responses").path(index).at("/Error/Code").asText();
+      if (!error.isEmpty()) {
+        run.tally.error(error + " in a batch of statements");
+        return error.equals("InternalServerError") ? Outcome.UNKNOWN : Outcome.REFUSED;
+      }
     }
     return Outcome.ACKNOWLEDGED;
-  }
-
-  private Write beginAny(History history, int endpoint) {
-    return begin(history, random.nextInt(4) == 0 ? Write.State.DELETED : moved(), endpoint);
-  }
-
-  private static Write begin(History history, Write.State state, int endpoint) {
-    return history.begin(state, endpoint, System.nanoTime());
-  }
-
-  private Write.State moved() {
-    return new Write.State(
-        true, random.nextInt(Layout.GLOBAL_KEYS), random.nextInt(Layout.LOCAL_KEYS));
-  }
-
-  private static ObjectNode batchEntry(Write write) {
-    return write.state().exists()
-        ? Requests.putRequest(write.toItem())
-        : Requests.deleteRequest(Layout.key(write.item()));
-  }
-
-  private ObjectNode action(Write write) {
-    if (!write.state().exists()) {
-      return wrap("Delete", requests.onKey(Layout.key(write.item())));
-    }
-    return random.nextBoolean()
-        ? wrap("Put", requests.put(write.toItem()))
-        : wrap("Update", update(write));
-  }
-
-  private ObjectNode update(Write write) {
-    ObjectNode update =
-        requests.update(
-            Layout.key(write.item()),
-            "SET "
-                + Layout.VERSION
-                + " = :v, "
-                + Requests.GLOBAL
-                + " = :g, "
-                + Requests.LOCAL
-                + " = :l");
-    bind(update, ":g", Requests.string(Layout.globalKey(write.state().global())));
-    bind(update, ":l", number(write.state().local()));
-    return bind(update, ":v", number(write.version()));
-  }
-
-  /** Names no index key. The condition keeps the keys known, whatever landed late in between. */
-  private ObjectNode updateInPlace(Write write, Write before) {
-    ObjectNode update =
-        requests
-            .update(Layout.key(write.item()), "SET " + Layout.VERSION + " = :v")
-            .put("ConditionExpression", Layout.VERSION + " = :before");
-    bind(update, ":before", number(before.version()));
-    return bind(update, ":v", number(write.version()));
   }
 }

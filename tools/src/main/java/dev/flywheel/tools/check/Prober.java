@@ -32,14 +32,14 @@ record Prober(Run run, Connections connections) {
 
   /** Conditional, so that a write that lands late cannot take the version back. */
   private ObjectNode put(int version) {
-    ObjectNode item = Layout.key(ITEM).set(Layout.VERSION, Requests.number(version));
+    ObjectNode item = Layout.key(ITEM).set(Requests.VERSION, Layout.stamp(ITEM, version));
     ObjectNode put =
         run.requests
             .put(item)
             .put(
                 "ConditionExpression",
-                "attribute_not_exists(%1$s) OR %1$s < :v".formatted(Layout.VERSION));
-    return Requests.bind(put, ":v", Requests.number(version));
+                "attribute_not_exists(%1$s) OR %1$s < :v".formatted(Requests.VERSION));
+    return Requests.bind(put, ":v", Layout.stamp(ITEM, version));
   }
 
   /**

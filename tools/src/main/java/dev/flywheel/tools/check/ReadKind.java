@@ -12,11 +12,23 @@ public enum ReadKind {
   QUERY("Query", Operation.QUERY),
   LOCAL_INDEX_QUERY("Query, local index", Operation.QUERY),
   GLOBAL_INDEX_QUERY("Query, global index", Operation.QUERY),
+  UNSORTED_INDEX_QUERY("Query, unsorted global index", Operation.QUERY),
   SCAN("Scan", Operation.SCAN);
 
   private static final List<ReadKind> COMMON =
       List.of(
-          GET, GET, GET, PROJECTED_GET, BATCH_GET, QUERY, LOCAL_INDEX_QUERY, GLOBAL_INDEX_QUERY);
+          GET,
+          GET,
+          GET,
+          GET,
+          PROJECTED_GET,
+          BATCH_GET,
+          QUERY,
+          QUERY,
+          LOCAL_INDEX_QUERY,
+          GLOBAL_INDEX_QUERY,
+          GLOBAL_INDEX_QUERY,
+          UNSORTED_INDEX_QUERY);
 
   private final String label;
   private final Operation operation;
@@ -28,7 +40,7 @@ public enum ReadKind {
 
   /** Scans are rare, since each costs as much as dozens of the others. */
   static ReadKind draw(RandomGenerator random) {
-    return random.nextInt(50) == 0 ? SCAN : COMMON.get(random.nextInt(COMMON.size()));
+    return random.nextInt(100) == 0 ? SCAN : COMMON.get(random.nextInt(COMMON.size()));
   }
 
   String label() {
@@ -37,5 +49,9 @@ public enum ReadKind {
 
   Operation operation() {
     return operation;
+  }
+
+  boolean readsGlobalIndex() {
+    return this == GLOBAL_INDEX_QUERY || this == UNSORTED_INDEX_QUERY;
   }
 }

@@ -12,9 +12,10 @@ import org.HdrHistogram.Histogram;
 
 /** The counts of a check under way. Thread-safe. */
 final class Tally {
-  private static final int EXAMPLES = 10;
+  private static final int EXAMPLES_OF_EACH = 3;
 
   private final Map<ReadKind, Reads> reads = new EnumMap<>(ReadKind.class);
+  private final Map<Violation, Long> violations = new EnumMap<>(Violation.class);
   private final Map<String, Long> errors = new TreeMap<>();
   private final List<String> examples = new ArrayList<>();
   private final Histogram staleness = new Histogram(3);
@@ -29,15 +30,19 @@ final class Tally {
     }
   }
 
-  synchronized void violation(ReadKind kind, String description) {
+  /** Counts one wrong read, which may be wrong in several ways. */
+  synchronized void violation(ReadKind kind, Map<Violation, String> findings, String read) {
     reads.merge(kind, new Reads(0, 0, 0, 1), Reads::plus);
-    if (examples.size() < EXAMPLES) {
-      examples.add(description);
-    }
+    findings.forEach(
+        (violation, example) -> {
+          if (violations.merge(violation, 1L, Long::sum) <= EXAMPLES_OF_EACH) {
+            examples.add(violation.label() + " (" + example + ") in " + read);
+          }
+        });
   }
 
-  synchronized void write(boolean acknowledged) {
-    writes += acknowledged ? 1 : 0;
+  synchronized void write(boolean asIntended) {
+    writes += asIntended ? 1 : 0;
   }
 
   synchronized void error(String name) {
@@ -58,6 +63,7 @@ final class Tally {
         reads,
         writes,
         errors,
+        violations,
         examples,
         spread(staleness),
         spread(propagation),

@@ -39,6 +39,11 @@ public final class RawClient implements AutoCloseable {
     return encoder.encode(operation, Json.bytes(body));
   }
 
+  /** The same for a read that asks a cache to fetch its answer afresh. */
+  public byte[] encodeNoCache(Operation operation, JsonNode body) {
+    return encoder.encode(operation, Json.bytes(body), "Cache-Control: no-cache\r\n");
+  }
+
   /** The reply's {@link Reply#outcome} is what its {@code Cache-Status} header said. */
   public Reply send(byte[] request) throws IOException {
     try {

@@ -31,8 +31,14 @@ public final class RequestEncoder {
   }
 
   public byte[] encode(Operation operation, byte[] body) {
+    return encode(operation, body, "");
+  }
+
+  /** Adds lines to the head, which the signature does not cover. */
+  byte[] encode(Operation operation, byte[] body, String headers) {
     String head = endpoint.hasDummyCredentials() ? dummyHead(operation) : head(operation, body);
-    byte[] start = (head + "Content-Length: " + body.length + "\r\n\r\n").getBytes(ISO_8859_1);
+    byte[] start =
+        (head + headers + "Content-Length: " + body.length + "\r\n\r\n").getBytes(ISO_8859_1);
     byte[] request = Arrays.copyOf(start, start.length + body.length);
     System.arraycopy(body, 0, request, start.length, body.length);
     return request;

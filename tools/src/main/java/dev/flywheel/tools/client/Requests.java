@@ -16,7 +16,7 @@ public record Requests(String table) {
   /** The global index's partition key, a string, and that index's name. */
   public static final String GLOBAL = "gk1";
 
-  /** The local index's sort key, a number, and that index's name. */
+  /** The local index's sort key, a string, and that index's name. */
   public static final String LOCAL = "lk1";
 
   /**
@@ -116,9 +116,8 @@ public record Requests(String table) {
     return query.put("KeyConditionExpression", expression + " AND " + condition);
   }
 
-  public ObjectNode queryLocal(String partition, long sort) {
-    ObjectNode query = keyCondition(PARTITION + " = :p AND " + LOCAL + " = :s", partition);
-    return bind(query, ":s", number(sort)).put("IndexName", LOCAL);
+  public ObjectNode queryLocal(String partition) {
+    return query(partition).put("IndexName", LOCAL);
   }
 
   public ObjectNode batchGet(List<ObjectNode> keys) {

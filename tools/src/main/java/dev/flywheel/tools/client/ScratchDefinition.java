@@ -36,7 +36,7 @@ final class ScratchDefinition {
       addGlobal(table, index);
     }
     if (features.contains(Feature.LOCAL_INDEX)) {
-      define(table, Requests.LOCAL, "N");
+      define(table, Requests.LOCAL, "S");
       table
           .putArray("LocalSecondaryIndexes")
           .add(index(Requests.LOCAL, keySchema(Requests.PARTITION, Requests.LOCAL)));

@@ -1,5 +1,7 @@
 package dev.flywheel.tools.check;
 
+import static dev.flywheel.protocol.Operation.Effect.RUNS_STATEMENTS;
+import static dev.flywheel.protocol.Operation.Effect.WRITES_ITEMS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -21,10 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,9 +52,33 @@ class CheckerTest {
     assertThat(store.tables()).isEmpty();
   }
 
+  @Test
+  void sendsEveryKindOfWriteAndEveryShapeOfQuery() throws IOException {
+    Set<Operation> operations = ConcurrentHashMap.newKeySet();
+    Queue<String> queries = new ConcurrentLinkedQueue<>();
+    check(
+        request -> {
+          operations.add(request.operation());
+          queries.add(request.operation() == Operation.QUERY ? request.json().toString() : "");
+          return store.answer(request);
+        });
+
+    assertThat(operations)
+        .containsAll(
+            Stream.of(Operation.values())
+                .filter(o -> o.effect() == WRITES_ITEMS || o.effect() == RUNS_STATEMENTS)
+                .toList());
+    assertThat(List.of(" = :a", " < ", " <= ", " > ", " >= :a", "BETWEEN", "begins_with"))
+        .allMatch(queries.toString()::contains);
+    assertThat(List.of("Forward", "Limit", "StartKey", "Filter", "Projection", "COUNT"))
+        .allMatch(queries.toString()::contains);
+  }
+
   @ParameterizedTest
   @EnumSource
   void findsEachKindOfReadThatIsCachedForever(ReadKind kind) throws IOException {
+    // With one client the seed fixes the run, so even a rare kind is sure to be read twice.
+    settings.clients(1).operations(1000);
     CheckResult result = check(cachingForever(request -> kindOf(request) == kind));
 
     assertThat(result.passed()).isFalse();
@@ -65,7 +93,7 @@ class CheckerTest {
 
     CheckResult index =
         check(cachingForever(request -> kindOf(request) == ReadKind.GLOBAL_INDEX_QUERY));
-    assertThat(index.passed()).isTrue();
+    assertThat(index.passed()).as("%s", index).isTrue();
     assertThat(index.staleness().count()).isPositive();
 
     assertThat(check(cachingForever(request -> kindOf(request) == ReadKind.QUERY)).passed())
@@ -83,11 +111,11 @@ class CheckerTest {
                 return reply;
               }
               ObjectNode json = reply.json();
-              json.withObjectProperty("Item").remove(Requests.GLOBAL);
+              json.withObjectProperty("Item").remove(Layout.COLOUR);
               return Reply.ok(json);
             });
 
-    assertThat(result.examples()).isNotEmpty().allMatch(text -> text.endsWith("no write explains"));
+    assertThat(result.violationsByKind()).containsOnlyKeys(Violation.UNWRITTEN_ROW);
   }
 
   @Test
@@ -183,7 +211,8 @@ class CheckerTest {
       case SCAN -> ReadKind.SCAN;
       case QUERY ->
           switch (request.json().path("IndexName").asText()) {
-            case Requests.GLOBAL -> ReadKind.GLOBAL_INDEX_QUERY;
+            case Requests.BY_SCORE -> ReadKind.GLOBAL_INDEX_QUERY;
+            case Requests.UNSORTED -> ReadKind.UNSORTED_INDEX_QUERY;
             case Requests.LOCAL -> ReadKind.LOCAL_INDEX_QUERY;
             default -> ReadKind.QUERY;
           };
