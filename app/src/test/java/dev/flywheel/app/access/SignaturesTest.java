@@ -15,6 +15,9 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 class SignaturesTest {
@@ -105,6 +108,32 @@ class SignaturesTest {
         .contains("InvalidSignatureException", "Signature expired");
     assertThat(signedAt(16).http().body()).contains("Signature not yet current");
     assertThat(signedAt(-14).isHit()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {" ", ",", "  ", " , "})
+  void commasOrSpacesSeparateTheParts(String separator) {
+    String[] headers = APP.headers("GetItem", READ, Clock.systemUTC());
+    headers[5] = headers[5].replace(", ", separator);
+
+    assertThat(API.call("GetItem", READ, headers).isHit()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "=app/, =stranger/",
+    "/dynamodb/, /s3/",
+    "=app/2, =app/1",
+    ";x-amz-target, ''",
+    "Signature=, Sig="
+  })
+  void anOldDateIsReportedBeforeAnyOtherFault(String right, String wrong) {
+    Clock late = Clock.offset(Clock.systemUTC(), Duration.ofMinutes(-16));
+    String[] headers = APP.headers("GetItem", READ, late);
+    assertThat(headers[5]).contains(right);
+    headers[5] = headers[5].replace(right, wrong);
+
+    assertThat(API.call("GetItem", READ, headers).http().body()).contains("Signature expired");
   }
 
   private static Api.Answer signedAt(int minutes) {

@@ -7,6 +7,7 @@ import io.netty.util.AsciiString;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A Signature Version 4 {@code Authorization} header. */
@@ -16,6 +17,10 @@ public record Authorization(
   private static final int SIGNATURE_LENGTH = 64;
   static final String SERVICE = "dynamodb";
   static final String TERMINATOR = "aws4_request";
+
+  /** A comma, or a space before a part. Without access keys, a key's id may have spaces in it. */
+  private static final Pattern SEPARATOR =
+      Pattern.compile(",|\\s(?=(?:Credential|SignedHeaders|Signature)=)");
 
   /**
    * Reads the header.
@@ -27,7 +32,7 @@ public record Authorization(
       throw incomplete("Authorization header requires the algorithm " + ALGORITHM + ".");
     }
     Map<String, String> parameters = new HashMap<>();
-    for (String parameter : header.substring(ALGORITHM.length()).split(",", -1)) {
+    for (String parameter : SEPARATOR.split(header.substring(ALGORITHM.length()), -1)) {
       String[] pair = parameter.strip().split("=", 2);
       if (pair.length == 2) {
         parameters.put(pair[0], pair[1]);

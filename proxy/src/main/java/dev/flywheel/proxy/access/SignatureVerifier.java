@@ -30,7 +30,8 @@ public final class SignatureVerifier {
   private static final List<String> MUST_SIGN = List.of("host", "x-amz-date", "x-amz-target");
 
   /** What follows from an Authorization header that starts with the prefix. */
-  private record Known(@Nullable AsciiString prefix, AccessKey key, String day, Signing signing) {}
+  private record Known(
+      @Nullable AsciiString prefix, AccessKey key, AsciiString day, Signing signing) {}
 
   private final Map<String, AccessKey> keys;
   private final @Nullable String region;
@@ -58,6 +59,9 @@ public final class SignatureVerifier {
       throw new DynamoException(
           ErrorType.MISSING_AUTHENTICATION_TOKEN, "Request is missing Authentication Token");
     }
+    AsciiString date = head.get(Headers.AMZ_DATE);
+    // As in DynamoDB, a date that is too old or too new is reported before any other fault.
+    boolean dated = date != null && checkSkew(date);
     Known signer = known;
     AsciiString signature;
     if (signer != null
@@ -69,9 +73,17 @@ public final class SignatureVerifier {
       signature = AsciiString.of(authorization.signature());
       signer = learn(header, authorization);
       known = signer;
-      lastDate = null;
     }
-    AsciiString date = checkDate(head.get(Headers.AMZ_DATE), signer.day());
+    if (date == null) {
+      throw Authorization.incomplete("Authorization header requires an 'X-Amz-Date' header.");
+    }
+    if (!dated) {
+      throw Authorization.incomplete("Date must be in ISO-8601 'basic format'.");
+    }
+    if (signer.day().length() != 8 || !Headers.startsWith(date, signer.day())) {
+      throw Authorization.invalid(
+          "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from HTTP.");
+    }
     if (!signer.signing().matches(signature, head, date, body)) {
       throw Authorization.invalid(
           "The request signature we calculated does not match the signature you provided. Check"
@@ -98,37 +110,25 @@ public final class SignatureVerifier {
     return new Known(
         authorization.prefixOf(header),
         key,
-        authorization.date(),
+        AsciiString.of(authorization.date()),
         new Signing(key.secret(), authorization));
   }
 
-  private AsciiString checkDate(@Nullable AsciiString date, String day) {
-    if (date == null) {
-      throw Authorization.incomplete("Authorization header requires an 'X-Amz-Date' header.");
-    }
+  /** Refuses a date that is far from ours. Returns false if it is not a date at all. */
+  private boolean checkSkew(AsciiString date) {
     if (!Headers.same(date, lastDate)) {
-      lastDateMillis = millisOf(date.toString(), day);
+      try {
+        lastDateMillis = AMZ_DATE.parse(date.toString(), Instant::from).toEpochMilli();
+      } catch (DateTimeParseException | ArithmeticException malformed) {
+        return false;
+      }
       lastDate = AsciiString.of(date.toString());
     }
     long now = clock.millis();
     if (Math.abs(now - lastDateMillis) > MAX_SKEW.toMillis()) {
       throw skewed(date.toString(), Instant.ofEpochMilli(now), lastDateMillis < now);
     }
-    return date;
-  }
-
-  private static long millisOf(String date, String day) {
-    long millis;
-    try {
-      millis = AMZ_DATE.parse(date, Instant::from).toEpochMilli();
-    } catch (DateTimeParseException | ArithmeticException malformed) {
-      throw Authorization.incomplete("Date must be in ISO-8601 'basic format'.");
-    }
-    if (day.length() != 8 || !date.startsWith(day)) {
-      throw Authorization.invalid(
-          "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from HTTP.");
-    }
-    return millis;
+    return true;
   }
 
   /** The JavaScript SDK corrects its clock only if it finds this wording. */

@@ -4,12 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flywheel.proxy.http.Head;
 import io.netty.util.AsciiString;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Locale;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -21,11 +19,7 @@ import javax.crypto.spec.SecretKeySpec;
 final class Signing {
   private static final int HASH_BYTES = 32;
   private static final int MAX_TEXT = 64 * 1024;
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-  private static final long ONES = 0x0101010101010101L;
+  private static final HexFormat HEX = HexFormat.of();
   private static final AsciiString ROOT = AsciiString.of("POST\n/\n");
   private static final AsciiString ALGORITHM = AsciiString.of(Authorization.ALGORITHM + "\n");
 
@@ -62,7 +56,7 @@ final class Signing {
   }
 
   boolean matches(AsciiString signature, Head head, AsciiString date, byte[] body) {
-    // Signers squeeze runs of spaces, which next to no header has, so that is tried second.
+    // Signers shorten each run of spaces to one. Few headers have any, so that is tried second.
     return matches(signature, head, date, body, false)
         || matches(signature, head, date, body, true);
   }
@@ -112,9 +106,9 @@ final class Signing {
   private boolean equalsInConstantTime(AsciiString signature) {
     byte[] given = signature.array();
     int offset = signature.arrayOffset();
-    long difference = 0;
-    for (int i = 0; i < 2 * HASH_BYTES; i += Long.BYTES) {
-      difference |= (long) LONGS.get(text, i) ^ (long) LONGS.get(given, offset + i);
+    int difference = 0;
+    for (int i = 0; i < length; i++) {
+      difference |= text[i] ^ given[offset + i];
     }
     return difference == 0;
   }
@@ -127,16 +121,10 @@ final class Signing {
 
   private void appendHex(byte[] bytes) {
     makeRoom(2 * HASH_BYTES);
-    for (int i = 0; i < HASH_BYTES; i += Integer.BYTES) {
-      // Eight digits at once: each nibble moves to a byte of its own, and those past 9 to letters.
-      long nibbles = Integer.toUnsignedLong((int) INTS.get(bytes, i));
-      nibbles = (nibbles | (nibbles << 16)) & 0x0000ffff0000ffffL;
-      nibbles = (nibbles | (nibbles << 8)) & 0x00ff00ff00ff00ffL;
-      nibbles = (nibbles | (nibbles << 4)) & 0x0f0f0f0f0f0f0f0fL;
-      long letters = ((nibbles + 6 * ONES) >>> 4) & ONES;
-      LONGS.set(text, length + 2 * i, nibbles + '0' * ONES + ('a' - '0' - 10) * letters);
+    for (byte b : bytes) {
+      text[length++] = (byte) HEX.toHighHexDigit(b);
+      text[length++] = (byte) HEX.toLowHexDigit(b);
     }
-    length += 2 * HASH_BYTES;
   }
 
   private void makeRoom(int bytes) {
