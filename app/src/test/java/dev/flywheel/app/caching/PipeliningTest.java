@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** Plain requests and those that Vert.x decodes share a connection, in any order. */
+/** Plain requests and all others share a connection, in any order. */
 class PipeliningTest {
   @Test
   void repliesComeInOrderHoweverRequestsAreFramed() throws IOException {

@@ -6,7 +6,8 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.proxy.access.AccessKey;
 import dev.flywheel.proxy.access.SignatureVerifier;
 import dev.flywheel.proxy.http.Head;
-import io.vertx.core.MultiMap;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Map;
@@ -28,8 +29,8 @@ public final class SignatureTarget {
     AccessKey key = new AccessKey("id", UUID.randomUUID().toString(), false, null);
     SignatureVerifier verifier = new SignatureVerifier(Map.of("id", key), "us-east-1", CLOCK);
     for (int i = 2; i < parts.length; i++) {
-      MultiMap headers =
-          MultiMap.caseInsensitiveMultiMap()
+      HttpHeaders headers =
+          new DefaultHttpHeaders()
               .add("Host", "localhost")
               .add("X-Amz-Target", "DynamoDB_20120810.GetItem")
               .add("X-Amz-Date", parts[0].strip())
@@ -40,7 +41,7 @@ public final class SignatureTarget {
     }
   }
 
-  private static boolean accepts(SignatureVerifier verifier, String path, MultiMap headers) {
+  private static boolean accepts(SignatureVerifier verifier, String path, HttpHeaders headers) {
     try {
       verifier.verify(Head.of(path, headers), new byte[0]);
       return true;

@@ -22,7 +22,7 @@ public final class Wire implements AutoCloseable {
 
     /** Whether an SDK would send the request again. */
     public boolean saysBusy() {
-      return is("ThrottlingException") || (status == 503 && body.contains("memory for the reply"));
+      return is("ThrottlingException");
     }
 
     @Override

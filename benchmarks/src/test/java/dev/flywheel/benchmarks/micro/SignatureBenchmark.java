@@ -9,7 +9,8 @@ import dev.flywheel.proxy.access.SignatureVerifier;
 import dev.flywheel.proxy.http.Head;
 import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.client.RequestEncoder;
-import io.vertx.core.MultiMap;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.net.URI;
 import java.time.InstantSource;
 import java.util.Map;
@@ -21,7 +22,7 @@ public class SignatureBenchmark extends Micro {
   private final Map<String, AccessKey> keys =
       Map.of("id", new AccessKey("id", "secret", false, null));
   private final byte[] body = Json.bytes(WarmCache.REQUESTS.onKey(WarmCache.key(1, 1)));
-  private final MultiMap headers = MultiMap.caseInsensitiveMultiMap();
+  private final HttpHeaders headers = new DefaultHttpHeaders();
   private final SignatureVerifier connection = newVerifier();
 
   @Setup

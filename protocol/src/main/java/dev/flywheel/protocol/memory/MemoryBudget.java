@@ -37,9 +37,13 @@ public final class MemoryBudget {
     }
   }
 
+  /** A refusal, which would be repeated while more than {@code maxUsed} bytes are in use. */
+  private record Refusal(long at, long maxUsed) {}
+
   private final long capacity;
   private final AtomicLong used = new AtomicLong();
-  private volatile long refusedAt = System.nanoTime() - PRESSED_NANOS;
+  private final AtomicLong kept = new AtomicLong();
+  private volatile Refusal latest = new Refusal(System.nanoTime(), Long.MAX_VALUE);
 
   public MemoryBudget(long capacity) {
     this.capacity = capacity;
@@ -50,15 +54,35 @@ public final class MemoryBudget {
     return new Share(capacity / 8 * purpose.eighths);
   }
 
-  /** Whether someone was refused just now. */
+  /** Whether someone was refused just now, and would still be. */
   public boolean isPressed(long now) {
-    return now - refusedAt < PRESSED_NANOS;
+    Refusal refusal = latest;
+    return now - refusal.at() < PRESSED_NANOS && used.get() > refusal.maxUsed();
+  }
+
+  /**
+   * Checks that more may be {@linkplain Share#keep kept}: the budget is not exceeded, and half of
+   * it is still for others, such as the replies that are on their way from an upstream.
+   *
+   * @throws DynamoException a throttling error if not
+   */
+  public void requireRoomToKeep() {
+    if (used.get() > capacity || kept.get() > capacity / 2) {
+      throw refuse(capacity);
+    }
+  }
+
+  private DynamoException refuse(long maxUsed) {
+    latest = new Refusal(System.nanoTime(), maxUsed);
+    return new DynamoException(
+        ErrorType.THROTTLING, "Too many large requests are under way in Flywheel. Try again.");
   }
 
   /** One holder's part of the budget. It is used by one thread at a time. */
   public final class Share implements AutoCloseable {
     private final long limit;
     private long size;
+    private long keptSize;
 
     private Share(long limit) {
       this.limit = limit;
@@ -86,14 +110,22 @@ public final class MemoryBudget {
                 + " ask for less at once, or give Flywheel a larger heap");
       }
       long more = charge(total) - charge(size);
-      if (more > 0
-          && used.addAndGet(more) > (total <= MODEST_BYTES ? Math.max(limit, capacity) : limit)) {
+      long allowed = total <= MODEST_BYTES ? Math.max(limit, capacity) : limit;
+      if (more > 0 && used.addAndGet(more) > allowed) {
         used.addAndGet(-more);
-        refusedAt = System.nanoTime();
-        throw new DynamoException(
-            ErrorType.THROTTLING, "Too many large requests are under way in Flywheel. Try again.");
+        throw refuse(allowed - total);
       }
       size = total;
+    }
+
+    /**
+     * Grows this share even past the budget, for what is in memory already and cannot be refused.
+     */
+    public void keep(long bytes) {
+      used.addAndGet(charge(size + bytes) - charge(size));
+      kept.addAndGet(bytes);
+      size += bytes;
+      keptSize += bytes;
     }
 
     /** Gives the room back. The share can then be used again. */
@@ -102,7 +134,11 @@ public final class MemoryBudget {
       if (size > FREE_BYTES) {
         used.addAndGet(-size);
       }
+      if (keptSize > 0) {
+        kept.addAndGet(-keptSize);
+      }
       size = 0;
+      keptSize = 0;
     }
 
     private static long charge(long size) {

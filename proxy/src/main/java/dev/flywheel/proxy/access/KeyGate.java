@@ -28,6 +28,12 @@ public final class KeyGate implements Gate {
     }
   }
 
+  /** A page can do nothing without a key's secret. */
+  @Override
+  public boolean admitsWebPages() {
+    return true;
+  }
+
   @Override
   public Guard guard() {
     SignatureVerifier verifier = new SignatureVerifier(keys, region, InstantSource.system());

@@ -7,27 +7,27 @@ import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetServerOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 
-/** Serves DynamoDB's JSON protocol over HTTP/1.1, with one listener on each event loop. */
+/** Serves DynamoDB's JSON protocol over HTTP/1.1, with listeners on each event loop. */
 public final class ApiServer {
   private final Listener listener;
   private final Gate gate;
   private final RequestMeters meters;
   private final MemoryBudget budget;
-  private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
+  private final WritePermits permits;
+  private final List<NetServer> servers = new CopyOnWriteArrayList<>();
 
   private ApiServer(Listener listener, Gate gate, RequestMeters meters) {
     this.listener = listener;
     this.gate = gate;
     this.meters = meters;
     this.budget = new MemoryBudget(listener.spareHeap() / 2);
+    this.permits = new WritePermits(listener.spareHeap() / 4);
   }
 
   /** Starts listening. The gate gives each request its backend. */
@@ -47,38 +47,38 @@ public final class ApiServer {
 
   /** Stops accepting, and completes when the requests under way are answered or time is up. */
   public Future<?> drain(Duration grace) {
-    return Future.join(
-        servers.stream()
-            .map(server -> server.shutdown(grace.toMillis(), TimeUnit.MILLISECONDS))
-            .toList());
+    return Future.join(servers.stream().map(server -> server.shutdown(grace)).toList());
   }
 
   private Future<?> listen(Context context) {
-    HttpServerOptions options =
-        new HttpServerOptions()
-            .setAcceptBacklog(4096)
-            .setHttp2ClearTextEnabled(false)
-            .setStrictThreadMode(true);
+    NetServerOptions options = new NetServerOptions().setAcceptBacklog(4096);
     if (listener.tls() != null) {
       options.setSsl(true).setKeyCertOptions(listener.tls().options());
     }
     Connections connections =
         new Connections(
-            new Loop(
-                (ContextInternal) context,
+            new Shared(
+                new Loop(context),
                 gate,
                 meters,
                 budget,
-                new ReplyHeaders(listener.reportsCache())),
+                permits,
+                new PlainRequest(),
+                new ReplyEncoder(listener.reportsCache())),
             Math.max(1, listener.maxConnections() / listener.threads()));
-    context.owner().setPeriodic(Connections.SWEEP_MILLIS, id -> connections.sweep());
-    return context
-        .owner()
-        .createHttpServer(options)
-        .connectionHandler(connections::open)
-        .requestHandler(connections::handle)
-        .exceptionHandler(brokenHandshake -> {})
-        .listen(listener.address())
-        .onSuccess(servers::add);
+    connections.startSweeping();
+    return Localhost.listen(
+        listener.host(),
+        listener.port(),
+        /* shared= */ true,
+        address ->
+            context
+                .owner()
+                .createNetServer(options)
+                .connectHandler(connections::open)
+                .exceptionHandler(brokenHandshake -> {})
+                .listen(address)
+                .onSuccess(servers::add)
+                .map(NetServer::actualPort));
   }
 }

@@ -1,310 +1,325 @@
 package dev.flywheel.proxy.http;
 
-import dev.flywheel.protocol.Backend;
-import dev.flywheel.protocol.Caller;
-import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
-import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.memory.MemoryBudget;
-import dev.flywheel.protocol.memory.MemoryBudget.Purpose;
+import dev.flywheel.proxy.http.Silence.Limit;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelPromise;
-import io.netty.util.AsciiString;
-import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.internal.ContextInternal;
-import io.vertx.core.net.impl.ConnectionBase;
-import java.lang.System.Logger.Level;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one connection's requests through their phases: receive, admit, ask the backend, reply.
- * HTTP/1.1 serves them one at a time, so a request needs no object of its own. Owned by the
- * connection's event loop.
+ * One client's connection, as a state machine. It serves one request at a time, and those that are
+ * pipelined behind it wait undecoded in its {@link Input}. Whatever happens ends in {@link
+ * #advance}, which takes steps until it must wait. Owned by the connection's event loop.
+ *
+ * <pre>
+ *         ┌──────────────────────────────────┐
+ *         │                                  ▼
+ * IDLE ───┼─▶ PLAIN_BODY ─────────────────▶ ASKING ─▶ SENDING ─▶ IDLE or CLOSING
+ *         │                                  ▲           ▲
+ *         └─▶ GENERAL_HEAD ─▶ GENERAL_BODY ──┘           │
+ *                  └───────────────┴─▶ DISCARDING ───────┘
+ * </pre>
  */
-final class Connection implements Caller {
-  private static final System.Logger LOG = System.getLogger(Connection.class.getName());
-
-  /** Longer than the 60 seconds for which SDKs keep a connection, so that they close first. */
-  private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(120);
-
-  /** Hashing and parsing a larger body would hold up the event loop's other requests. */
-  private static final int INLINE_BYTES = 64 * 1024;
-
-  private static final Reply REPLY_LOST =
-      Reply.error(
-          ErrorType.SERVICE_UNAVAILABLE,
-          "Flywheel had no memory for the reply. The request may have taken effect.");
-
-  private enum Phase {
+final class Connection {
+  private enum State {
+    /** Between requests. */
     IDLE,
-    RECEIVING,
+    /** A {@link PlainRequest}'s head has arrived, but not all of its body. */
+    PLAIN_BODY,
+    /** Decoding the head of any other request. */
+    GENERAL_HEAD,
+    /** Collecting that request's body. */
+    GENERAL_BODY,
+    /** Skipping the body of a request already answered. SDKs send it all before they read. */
+    DISCARDING,
+    /** Waiting for the backend. */
     ASKING,
-    SENDING
+    /** Waiting for the client to read enough of its replies. */
+    SENDING,
+    /** The last reply is on its way, and further input is ignored. */
+    CLOSING,
+    CLOSED
   }
 
-  private final HttpConnection http;
-  private final Loop loop;
-  private final Gate.Guard guard;
+  private final Shared shared;
+  private final Consumer<Connection> onClosed;
+  private final Silence silence = new Silence();
+  private final Input input;
+  private final Output output;
   private final RequestBody body;
-  private final RequestDecoder decoder;
+  private final Exchange exchange;
+  private final GeneralDecoder decoder;
+  private final Runnable takeSteps = this::takeSteps;
 
-  private Phase phase = Phase.IDLE;
-  private long since = System.nanoTime();
-  private long sendingBytes;
-  private volatile boolean gone;
+  private State state = State.IDLE;
+  private boolean stepping;
+  private boolean draining;
+  private boolean lastRequest;
+  private int plainBytes;
+  private @Nullable Head generalHead;
 
-  /** The request under way, unless it is a plain one. */
-  private @Nullable HttpServerRequest current;
-
-  private @Nullable ChannelHandlerContext plainChannel;
-  private AsciiString target = AsciiString.EMPTY_STRING;
-  private Operation operation = Operation.UNKNOWN;
-
-  Connection(HttpConnection http, Loop loop) {
-    this.http = http;
-    this.loop = loop;
-    this.guard = loop.gate().guard();
-    this.body = new RequestBody(loop.budget());
-    this.decoder = RequestDecoder.install(((ConnectionBase) http).channel(), this);
+  Connection(ChannelHandlerContext context, Shared shared, Consumer<Connection> onClosed) {
+    this.shared = shared;
+    this.onClosed = onClosed;
+    input = new Input(context.channel(), shared.budget());
+    output = new Output(context, shared.encoder(), silence, this::advance);
+    body = new RequestBody(shared.budget());
+    exchange = new Exchange(context.channel(), shared, body, this::replied);
+    decoder = new GeneralDecoder(context);
   }
 
-  /** Closes at once. A graceful close would wait for a stalled client to read what is queued. */
-  static void abort(HttpConnection http) {
-    var unused = ((ConnectionBase) http).channelHandlerContext().close();
+  /** Takes over bytes from the client. */
+  void received(ByteBuf bytes) {
+    if (state == State.PLAIN_BODY || state == State.GENERAL_BODY || state == State.DISCARDING) {
+      silence.transferred(bytes.readableBytes());
+    }
+    input.add(bytes);
+    advance();
+    if (state == State.ASKING && input.wasReset()) {
+      abort();
+    }
   }
 
-  /** Serves the input's next request at once, if it is a plain one. */
-  boolean takePlain(ChannelHandlerContext channel, ByteBuf in) {
-    byte[] raw = loop.plainRequest().read(in);
-    if (raw == null) {
+  /** Finishes the request under way, if there is one, and closes. */
+  void drain() {
+    draining = true;
+    advance();
+  }
+
+  void advance() {
+    // A reply that is given at once, as a hit's is, calls this from inside a step.
+    if (!stepping) {
+      shared.loop().run(takeSteps);
+    }
+  }
+
+  private void takeSteps() {
+    stepping = true;
+    try {
+      while (step()) {}
+    } finally {
+      stepping = false;
+    }
+    input.regulate();
+  }
+
+  /** Returns false if it must wait. */
+  private boolean step() {
+    return switch (state) {
+      case IDLE -> draining ? startClosing() : input.size() > 0 && readPlain();
+      case PLAIN_BODY -> input.size() >= plainBytes && readPlain();
+      case GENERAL_HEAD -> draining ? startClosing() : readGeneralHead();
+      case GENERAL_BODY, DISCARDING -> readGeneralBody();
+      case ASKING -> false;
+      case SENDING -> !output.isBackedUp() && (lastRequest ? startClosing() : enter(State.IDLE));
+      case CLOSING, CLOSED -> {
+        input.clear();
+        yield false;
+      }
+    };
+  }
+
+  private boolean readPlain() {
+    PlainRequest plain = shared.plainRequest();
+    plainBytes = plain.measure(input.bytes());
+    if (plainBytes < 0) {
+      return enter(State.GENERAL_HEAD);
+    }
+    if (state == State.IDLE) {
+      begin(plain, false);
+    }
+    if (input.size() < plainBytes) {
+      return enter(State.PLAIN_BODY);
+    }
+    state = State.ASKING;
+    exchange.serve(plain, plain.take(input.bytes()));
+    return true;
+  }
+
+  private boolean readGeneralHead() {
+    HttpRequest request = (HttpRequest) decoder.next(input.bytes());
+    if (request == null) {
       return false;
     }
-    plainChannel = channel;
-    start(loop.plainRequest(), Phase.ASKING);
-    // The upstream's client then stays on this event loop.
-    ContextInternal outer = loop.context().beginDispatch();
+    HttpReply malformed = HttpReply.toMalformed(request);
+    if (malformed != null) {
+      ReferenceCountUtil.release(request);
+      output.send(malformed, true);
+      return startClosing();
+    }
+    Head head = Head.of(request.uri(), request.headers());
+    boolean fromWebPage = begin(head, !request.protocolVersion().isKeepAliveDefault());
+    lastRequest = !HttpUtil.isKeepAlive(request);
+    // If it is answered now, such a client may or may not send its body. Only closing is safe.
+    boolean awaitsContinue = HttpUtil.is100ContinueExpected(request);
+    if (!request.method().equals(HttpMethod.POST)) {
+      output.send(HttpReply.toOtherMethod(request, fromWebPage), lastRequest || awaitsContinue);
+      return awaitsContinue ? startClosing() : enter(State.DISCARDING);
+    }
     try {
-      await(ask(loop.plainRequest(), raw, null));
+      body.expect(HttpUtil.getContentLength(request, -1L));
+    } catch (DynamoException tooLarge) {
+      lastRequest |= awaitsContinue;
+      refuse(tooLarge);
+      return !awaitsContinue || startClosing();
+    }
+    if (awaitsContinue) {
+      output.sendContinue();
+    }
+    generalHead = head;
+    return enter(State.GENERAL_BODY);
+  }
+
+  /** Returns whether the request is a web page's, and those are admitted. */
+  private boolean begin(Head head, boolean http10) {
+    long now = System.nanoTime();
+    silence.end(now);
+    exchange.begin(head, now);
+    boolean fromWebPage =
+        shared.gate().admitsWebPages() && head.get(HttpHeaderNames.ORIGIN) != null;
+    output.address(fromWebPage, http10);
+    return fromWebPage;
+  }
+
+  private boolean readGeneralBody() {
+    HttpContent piece = (HttpContent) decoder.next(input.bytes());
+    if (piece == null) {
+      return false;
+    }
+    try {
+      if (piece.decoderResult().isFailure()) {
+        body.release();
+        return startClosing();
+      }
+      if (state == State.GENERAL_BODY) {
+        body.append(piece.content());
+      }
+    } catch (DynamoException refused) {
+      refuse(refused);
     } finally {
-      loop.context().endDispatch(outer);
+      piece.release();
+    }
+    if (!(piece instanceof LastHttpContent)) {
+      return true;
+    }
+    Head head = generalHead;
+    generalHead = null;
+    if (state != State.GENERAL_BODY) {
+      return enter(State.SENDING);
+    }
+    state = State.ASKING;
+    exchange.serve(Objects.requireNonNull(head));
+    return true;
+  }
+
+  /** Answers before the body has all arrived. */
+  private void refuse(DynamoException error) {
+    send(Reply.error(error), null);
+    enter(State.DISCARDING);
+  }
+
+  private void replied(Reply reply, MemoryBudget.@Nullable Share room) {
+    if (state == State.CLOSED) {
+      exchange.end(reply, System.nanoTime());
+      if (room != null) {
+        room.close();
+      }
+      return;
+    }
+    input.readFarAhead(false);
+    send(reply, room);
+    enter(State.SENDING);
+    advance();
+  }
+
+  private void send(Reply reply, MemoryBudget.@Nullable Share room) {
+    long now = System.nanoTime();
+    exchange.end(reply, now);
+    silence.end(now);
+    output.send(reply, room, lastRequest || draining, now);
+  }
+
+  private boolean startClosing() {
+    // At a stop, a client with nothing under way need not be waited for.
+    output.closeWhenSent(!draining || input.size() > 0);
+    return enter(State.CLOSING);
+  }
+
+  /** Returns true, as a step that has changed the state does. A write may have closed us first. */
+  private boolean enter(State next) {
+    if (state != State.CLOSED) {
+      state = next;
     }
     return true;
   }
 
-  /** Starts on any other request, whose head Vert.x has decoded. */
-  void begin(HttpServerRequest request) {
-    if (!HttpMethod.POST.equals(request.method())) {
-      since = System.nanoTime();
-      new VertxReply(request, loop.headers()).writeHealth();
+  /** Closes at once. The client has hung up, or has been silent for too long. */
+  void abort() {
+    if (state == State.CLOSED) {
       return;
     }
-    current = request;
-    start(Head.of(request.uri(), request.headers()), Phase.RECEIVING);
-    try {
-      body.expect(request.getHeader(HttpHeaders.CONTENT_LENGTH));
-    } catch (DynamoException tooLarge) {
-      refuse(request, tooLarge);
-      return;
-    }
-    if (request.headers().contains(HttpHeaders.EXPECT)) {
-      request.response().writeContinue();
-    }
-    request.handler(chunk -> receive(request, chunk)).endHandler(ended -> received(request));
-  }
-
-  private void start(Head head, Phase first) {
-    since = System.nanoTime();
-    phase = first;
-    AsciiString named =
-        Objects.requireNonNullElse(head.get(Headers.TARGET), AsciiString.EMPTY_STRING);
-    if (!Headers.same(named, target)) {
-      target = AsciiString.cached(named.toString());
-      operation = Operation.ofTarget(target.toString());
-    }
-  }
-
-  private void receive(HttpServerRequest request, Buffer chunk) {
-    try {
-      body.append(chunk);
-    } catch (DynamoException refused) {
-      refuse(request, refused);
-    }
-  }
-
-  /** Answers before the body has arrived. The rest is read and dropped, or SDKs miss the answer. */
-  private void refuse(HttpServerRequest request, DynamoException error) {
-    request.handler(null).endHandler(null);
-    send(Reply.error(error), null);
-    if (request.headers().contains(HttpHeaders.EXPECT)) {
-      http.close(); // The client will not send the body that it announced.
-    }
-  }
-
-  private void received(HttpServerRequest request) {
-    phase = Phase.ASKING;
-    Head head = Head.of(request.uri(), request.headers());
-    String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
-    if (body.length() > INLINE_BYTES || encoding != null) {
-      loop.context()
-          .executeBlocking(() -> ask(head, null, encoding), false)
-          .otherwise(CompletableFuture::failedFuture)
-          .onSuccess(this::await);
-    } else {
-      await(ask(head, null, null));
-    }
-  }
-
-  /** The body is given if it came whole, and is otherwise the one collected. */
-  private CompletableFuture<Reply> ask(
-      Head head, byte @Nullable [] whole, @Nullable String encoding) {
-    try {
-      byte[] raw = whole != null ? whole : body.take();
-      Backend backend = guard.admit(head, raw);
-      byte[] json = body.decode(raw, encoding);
-      if (operation == Operation.DESCRIBE_ENDPOINTS) {
-        return CompletableFuture.completedFuture(
-            Discovery.describeEndpoints(head, http.localAddress()));
-      }
-      return backend.handle(
-          new Request(operation, target.toString(), json, CacheControlHeader.of(head), this));
-    } catch (DynamoException refused) {
-      return CompletableFuture.completedFuture(Reply.error(refused));
-    } catch (RuntimeException fault) {
-      return CompletableFuture.failedFuture(fault);
-    }
-  }
-
-  private void await(CompletableFuture<Reply> answer) {
-    if (answer.isDone() && !answer.isCompletedExceptionally()) {
-      reply(answer.join());
-    } else {
-      var unused = answer.exceptionally(Connection::internalError).thenAccept(this::reply);
-    }
-  }
-
-  /** Runs on any thread, so that a large reply has its room before it queues for the event loop. */
-  private void reply(Reply answer) {
-    MemoryBudget.Share room = null;
-    if (answer.body().length > MemoryBudget.FREE_BYTES) {
-      boolean read = operation.effect() == Operation.Effect.READS_ITEMS;
-      room = loop.budget().share(read ? Purpose.READ_REPLY : Purpose.WRITE_REPLY);
-      try {
-        room.take(answer.body().length);
-      } catch (DynamoException noRoom) {
-        // Throttling would deny a write that has happened.
-        reply(read ? Reply.error(noRoom) : REPLY_LOST);
-        return;
-      }
-    }
-    if (loop.context().nettyEventLoop().inEventLoop()) {
-      send(answer, room);
-    } else {
-      MemoryBudget.Share held = room;
-      loop.context().runOnContext(ignored -> send(answer, held));
-    }
-  }
-
-  private void send(Reply answer, MemoryBudget.@Nullable Share room) {
-    body.release();
-    long now = System.nanoTime();
-    loop.meters().record(operation, answer, now - since);
-    since = now;
-    phase = Phase.SENDING;
-    sendingBytes = answer.body().length;
-    HttpServerRequest request = current;
-    if (request != null) {
-      current = null;
-      Future<Void> written = new VertxReply(request, loop.headers()).write(answer, now);
-      if (room != null) {
-        written.onComplete(ignored -> sent(room));
-      }
-    } else {
-      ChannelHandlerContext channel = Objects.requireNonNull(plainChannel);
-      ChannelPromise written =
-          room == null
-              ? channel.voidPromise()
-              : channel.newPromise().addListener(done -> sent(room));
-      var unused =
-          channel.writeAndFlush(loop.plainReply().encode(answer, now, channel.alloc()), written);
-    }
-    if (room == null) {
-      sent();
-    }
-  }
-
-  private void sent(MemoryBudget.Share room) {
-    room.close();
-    sent();
-  }
-
-  private void sent() {
-    phase = Phase.IDLE;
-    decoder.replied();
-  }
-
-  boolean isReplying() {
-    return phase == Phase.ASKING || phase == Phase.SENDING;
-  }
-
-  @Override
-  public MemoryBudget memory() {
-    return loop.budget();
-  }
-
-  @Override
-  public boolean isGone() {
-    return gone;
-  }
-
-  void closed() {
-    gone = true;
-    if (phase == Phase.RECEIVING) {
-      Objects.requireNonNull(current).handler(null).endHandler(null);
+    if (state != State.ASKING) {
       body.release();
+    }
+    state = State.CLOSED;
+    exchange.abandon();
+    onClosed.accept(this);
+    output.close();
+    advance();
+  }
+
+  /** Called a few times a second. */
+  void sweep() {
+    silence.countSweep();
+    if (state == State.ASKING) {
+      // A client that has pipelined much may hang up behind bytes that we have not read.
+      input.readFarAhead(exchange.mayWrite());
+      input.regulate();
+    } else if (silence.exceeds(silenceLimit()) || (mayGiveWay() && holdsScarceMemory())) {
+      abort();
     }
   }
 
   /**
-   * Whether the client has taken too long. A transfer has ten seconds and a second for each 256 KB,
-   * and much less while others are being refused the memory that it holds.
+   * Whether others may have its place or its memory. A transfer that moves keeps them. So does a
+   * write's reply, since a client that lost it would repeat the write.
    */
-  boolean isStalled(long now, boolean pressed) {
-    long moved = phase == Phase.RECEIVING ? body.length() : sendingBytes;
-    long allowedMillis =
-        pressed && moved > MemoryBudget.FREE_BYTES ? 1000 + moved / 16_384 : 10_000 + moved / 256;
-    return switch (phase) {
-      case IDLE -> now - since > IDLE_NANOS;
+  boolean mayGiveWay() {
+    if (output.hasUnsent()) {
+      return state != State.ASKING && !exchange.mayWrite() && silence.exceeds(Limit.CONTENDED);
+    }
+    return switch (state) {
+      case PLAIN_BODY, GENERAL_BODY, DISCARDING -> silence.exceeds(Limit.CONTENDED);
       case ASKING -> false;
-      case RECEIVING, SENDING -> now - since > TimeUnit.MILLISECONDS.toNanos(allowedMillis);
+      case IDLE, GENERAL_HEAD, SENDING, CLOSING, CLOSED -> true;
     };
   }
 
-  boolean awaitsBackend() {
-    return phase == Phase.ASKING;
+  long silentSince() {
+    return silence.since();
   }
 
-  /** When the last request began or was answered. */
-  long since() {
-    return since;
+  private Limit silenceLimit() {
+    return switch (state) {
+      case PLAIN_BODY, GENERAL_BODY, DISCARDING -> Limit.UPLOAD;
+      case CLOSING -> output.hasUnsent() ? Limit.DOWNLOAD : Limit.CLOSING;
+      default -> output.hasUnsent() ? Limit.DOWNLOAD : Limit.IDLE;
+    };
   }
 
-  HttpConnection http() {
-    return http;
-  }
-
-  private static Reply internalError(Throwable fault) {
-    LOG.log(Level.ERROR, "A request failed unexpectedly", fault);
-    return Reply.error(ErrorType.INTERNAL_SERVER_ERROR, "Internal server error");
+  private boolean holdsScarceMemory() {
+    return (output.isSendingLarge() || body.length() > MemoryBudget.FREE_BYTES)
+        && shared.budget().isPressed(System.nanoTime());
   }
 }

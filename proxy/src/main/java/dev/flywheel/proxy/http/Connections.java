@@ -1,68 +1,48 @@
 package dev.flywheel.proxy.http;
 
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.NetSocket;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
-/** One event loop's connections. It closes those that stall. Owned by that event loop. */
+/** One event loop's connections. It limits their number. Owned by that event loop. */
 final class Connections {
-  static final long SWEEP_MILLIS = 500;
-
-  private final Loop loop;
+  private final Shared shared;
   private final int max;
-  private final IdentityHashMap<HttpConnection, Connection> open = new IdentityHashMap<>();
+  private final Set<Connection> open = new HashSet<>();
 
-  Connections(Loop loop, int max) {
-    this.loop = loop;
+  Connections(Shared shared, int max) {
+    this.shared = shared;
     this.max = max;
   }
 
-  void open(HttpConnection http) {
-    // At the limit a newcomer takes the place of the longest silent, so silence starves nobody.
-    if (open.size() >= max) {
-      Connection silent =
-          open.values().stream()
-              .filter(connection -> !connection.awaitsBackend())
-              .min(Comparator.comparingLong(Connection::since))
-              .orElse(null);
-      if (silent == null) {
-        Connection.abort(http);
-        return;
-      }
-      close(silent);
+  void startSweeping() {
+    shared.loop().repeat(Silence.SWEEP_MILLIS, () -> List.copyOf(open).forEach(Connection::sweep));
+  }
+
+  void open(NetSocket socket) {
+    if (open.size() >= max && !closeLongestSilent()) {
+      socket.close();
+      return;
     }
-    open.put(http, new Connection(http, loop));
-    loop.meters().connectionOpened();
-    http.exceptionHandler(reset -> {}).closeHandler(ignored -> closed(http));
+    open.add(SocketEvents.attach(socket, context -> new Connection(context, shared, this::closed)));
+    shared.meters().connectionOpened();
   }
 
-  void handle(HttpServerRequest request) {
-    Connection connection = open.get(request.connection());
-    if (connection != null) {
-      connection.begin(request);
-    }
+  /** Makes a place for a newcomer, so that connections which do nothing cannot keep it out. */
+  private boolean closeLongestSilent() {
+    Optional<Connection> silent =
+        open.stream()
+            .filter(Connection::mayGiveWay)
+            .min(Comparator.comparingLong(Connection::silentSince));
+    silent.ifPresent(Connection::abort);
+    return silent.isPresent();
   }
 
-  void sweep() {
-    long now = System.nanoTime();
-    boolean pressed = loop.budget().isPressed(now);
-    List<Connection> stalled =
-        open.values().stream().filter(connection -> connection.isStalled(now, pressed)).toList();
-    stalled.forEach(this::close);
-  }
-
-  private void close(Connection connection) {
-    closed(connection.http());
-    Connection.abort(connection.http());
-  }
-
-  private void closed(HttpConnection http) {
-    Connection connection = open.remove(http);
-    if (connection != null) {
-      connection.closed();
-      loop.meters().connectionClosed();
-    }
+  private void closed(Connection connection) {
+    open.remove(connection);
+    shared.meters().connectionClosed();
   }
 }

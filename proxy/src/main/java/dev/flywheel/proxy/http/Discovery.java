@@ -5,7 +5,9 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.json.Json;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
-import io.vertx.core.net.SocketAddress;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 
 /** Endpoint discovery. The upstream's answer would lead clients around the proxy. */
 final class Discovery {
@@ -20,7 +22,11 @@ final class Discovery {
     reply
         .putArray("Endpoints")
         .addObject()
-        .put("Address", (host != null ? host : local).toString())
+        .put(
+            "Address",
+            host != null
+                ? host.toString()
+                : NetUtil.toSocketAddressString((InetSocketAddress) local))
         .put("CachePeriodInMinutes", CACHE_MINUTES);
     return Reply.ok(reply);
   }

@@ -8,6 +8,11 @@ public interface Gate {
   /** A guard for one connection. It may remember what that connection's last request proved. */
   Guard guard();
 
+  /** Whether browsers are told that any site's pages may send requests and read the replies. */
+  default boolean admitsWebPages() {
+    return false;
+  }
+
   /** Checks one connection's requests, one at a time. */
   @FunctionalInterface
   interface Guard {

@@ -1,11 +1,11 @@
 package dev.flywheel.proxy.http;
 
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
-import io.vertx.core.MultiMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A POST's path and headers. What it returns is good only while that request is being admitted. */
+/** A request's path and headers. What it returns is valid only while that request is admitted. */
 public interface Head {
   /** The path, with any query. */
   String uri();
@@ -13,7 +13,7 @@ public interface Head {
   /** A header's value, given its name in lower case. Repeated ones are joined with commas. */
   @Nullable AsciiString get(AsciiString name);
 
-  static Head of(String uri, MultiMap headers) {
+  static Head of(String uri, HttpHeaders headers) {
     return new Head() {
       @Override
       public String uri() {

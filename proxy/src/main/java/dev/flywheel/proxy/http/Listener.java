@@ -1,7 +1,6 @@
 package dev.flywheel.proxy.http;
 
 import io.vertx.core.net.PemKeyCertOptions;
-import io.vertx.core.net.SocketAddress;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,6 @@ public record Listener(
     PemKeyCertOptions options() {
       return new PemKeyCertOptions().setCertPath(certificate.toString()).setKeyPath(key.toString());
     }
-  }
-
-  /** A free port is picked once, and shared by the event loops. */
-  SocketAddress address() {
-    return port == 0
-        ? SocketAddress.sharedRandomPort(1, host)
-        : SocketAddress.inetSocketAddress(port, host);
   }
 
   /** A connection can hold its headers, a small body and a small reply without asking for room. */

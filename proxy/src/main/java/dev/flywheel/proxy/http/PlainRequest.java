@@ -19,14 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a request of the one shape that SDKs send, in a fifth of the time that a general decoder
- * takes: {@code POST / HTTP/1.1}, distinct ASCII headers, and a small body of a stated length that
- * has all arrived.
+ * takes: {@code POST / HTTP/1.1}, distinct ASCII headers, and a small body of a stated length.
  *
- * <p>It refuses nothing. Anything else, valid or not, it leaves untouched for Vert.x, so the two
- * cannot disagree on where a request ends. One event loop owns it, and uses it for every request.
+ * <p>It refuses nothing. Anything else, valid or not, it leaves untouched for the {@link
+ * GeneralDecoder}, so the two cannot disagree on where a request ends. One event loop owns it, and
+ * uses it for every request.
  */
 final class PlainRequest implements Head {
-  private static final int MAX_BYTES = 8 * 1024;
+  private static final int MAX_HEAD_BYTES = 8 * 1024;
+
+  /** Head and body wait in the input until both have arrived. */
+  private static final int MAX_BYTES = Input.READ_AHEAD_BYTES;
+
   private static final int MAX_HEADERS = 32;
   private static final byte[] FIRST_LINE = AsciiString.of("POST / HTTP/1.1\r\n").toByteArray();
   private static final AsciiString[] NOT_PLAIN = {
@@ -48,28 +52,38 @@ final class PlainRequest implements Head {
   }
 
   // A word of zeros follows the bytes read, and ends every scan.
-  private final byte[] bytes = new byte[MAX_BYTES + 2 * Long.BYTES];
+  private final byte[] bytes = new byte[MAX_HEAD_BYTES + 2 * Long.BYTES];
   private final int[] nameStarts = new int[MAX_HEADERS];
   private final int[] nameLengths = new int[MAX_HEADERS];
   private final int[] valueStarts = new int[MAX_HEADERS];
   private final int[] valueEnds = new int[MAX_HEADERS];
   private int count;
+  private int headLength;
+  private int bodyLength;
 
-  /** A bit for each length of name that is present, which settles most look-ups at once. */
+  /** A bit for each length of name that is present, which answers most look-ups at once. */
   private long lengths;
 
-  /** Takes a plain request off the input and returns its body, or else returns null. */
-  byte @Nullable [] read(ByteBuf in) {
-    int available = Math.min(in.readableBytes(), MAX_BYTES);
+  /**
+   * Reads the head at the start of the input, and leaves the input as it is.
+   *
+   * @return the length of the whole request, whose body may be still to come; or -1 if the head is
+   *     incomplete or not plain
+   */
+  int measure(ByteBuf in) {
+    int available = Math.min(in.readableBytes(), MAX_HEAD_BYTES);
     in.getBytes(in.readerIndex(), bytes, 0, available);
     WORDS.set(bytes, available, 0L);
-    int bodyStart = readHead();
-    int length = bodyStart < 0 ? -1 : plainLength();
-    if (length < 0 || bodyStart + length > available) {
-      return null;
-    }
-    in.skipBytes(bodyStart + length);
-    return Arrays.copyOfRange(bytes, bodyStart, bodyStart + length);
+    headLength = readHead();
+    bodyLength = headLength < 0 ? -1 : plainLength();
+    return bodyLength < 0 || headLength + bodyLength > MAX_BYTES ? -1 : headLength + bodyLength;
+  }
+
+  /** Takes the request that was just measured off the input, and returns its body. */
+  byte[] take(ByteBuf in) {
+    byte[] body = new byte[bodyLength];
+    in.skipBytes(headLength).readBytes(body);
+    return body;
   }
 
   @Override

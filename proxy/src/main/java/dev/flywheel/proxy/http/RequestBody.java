@@ -5,7 +5,7 @@ import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.memory.HeapCost;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.memory.MemoryBudget.Purpose;
-import io.vertx.core.buffer.Buffer;
+import io.netty.buffer.ByteBuf;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +22,7 @@ final class RequestBody {
   private static final int MAX_BYTES = 16 << 20;
   private static final byte[] EMPTY = {};
 
-  /** No body this short can make trees that matter. */
+  /** Parsing a body this short takes too little memory to count. */
   private static final int UNCOUNTED_BYTES = 1024;
 
   /** A large body arrives in blocks. One growing array would take three times its room. */
@@ -38,25 +38,28 @@ final class RequestBody {
     this.share = budget.share(Purpose.WORK);
   }
 
-  /** Starts a body. Room is taken as bytes arrive, so a promise of 16 MB costs nothing. */
-  void expect(@Nullable String contentLength) {
-    declared = contentLength == null ? MAX_BYTES : Long.parseLong(contentLength);
+  /**
+   * Starts a body. Room is taken as bytes arrive, so announcing 16 MB costs nothing.
+   *
+   * @param contentLength negative if the request states none
+   */
+  void expect(long contentLength) {
+    declared = contentLength < 0 ? MAX_BYTES : contentLength;
     if (declared > MAX_BYTES) {
       throw tooLarge();
     }
   }
 
-  void append(Buffer chunk) {
-    if (length + chunk.length() > MAX_BYTES) {
+  void append(ByteBuf piece) {
+    if (length + piece.readableBytes() > MAX_BYTES) {
       throw tooLarge();
     }
-    for (int from = 0; from < chunk.length(); ) {
+    while (piece.isReadable()) {
       if (filled() == block.length) {
-        grow(chunk.length() - from);
+        grow(piece.readableBytes());
       }
-      int count = Math.min(chunk.length() - from, block.length - filled());
-      chunk.getBytes(from, from + count, block, filled());
-      from += count;
+      int count = Math.min(piece.readableBytes(), block.length - filled());
+      piece.readBytes(block, filled(), count);
       length += count;
     }
   }

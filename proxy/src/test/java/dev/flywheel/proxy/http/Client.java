@@ -14,10 +14,15 @@ import java.util.TreeMap;
 final class Client implements AutoCloseable {
   record Response(int status, Map<String, String> headers, String body) {}
 
+  final Socket tcp;
+
+  /** The same, or TLS over it. */
   final Socket socket;
+
   final InputStream in;
 
-  Client(Socket socket) throws IOException {
+  Client(Socket tcp, Socket socket) throws IOException {
+    this.tcp = tcp;
     this.socket = socket;
     socket.setSoTimeout(30_000);
     socket.setTcpNoDelay(true);
@@ -65,7 +70,7 @@ final class Client implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    socket.close();
+    tcp.close();
   }
 
   private String line() throws IOException {

@@ -11,8 +11,6 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
-import io.vertx.core.http.Http1ServerConfig;
-import io.vertx.core.http.impl.http1.VertxHttpRequestDecoder;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
@@ -48,31 +46,45 @@ class PlainRequestTest {
     return Unpooled.wrappedBuffer(text.getBytes(ISO_8859_1));
   }
 
+  /** The body, if the input starts with a plain request that has all arrived. */
+  private byte[] read(ByteBuf in) {
+    int length = plain.measure(in);
+    return length >= 0 && length <= in.readableBytes() ? plain.take(in) : null;
+  }
+
+  @Test
+  void aHeadIsMeasuredBeforeItsBodyArrives() {
+    ByteBuf head = bytes(REQUEST.substring(0, REQUEST.length() - 12));
+
+    assertThat(plain.measure(head)).isEqualTo(REQUEST.length());
+    assertThat(head.readerIndex()).isZero();
+  }
+
   @Test
   void itTakesOneRequestAndLeavesTheNext() {
     ByteBuf in = bytes(REQUEST + "POST");
 
-    assertThat(plain.read(in)).hasSize(12);
+    assertThat(read(in)).hasSize(12);
     assertThat((CharSequence) plain.get(Headers.TARGET)).hasToString("DynamoDB_20120810.GetItem");
     assertThat(in.toString(ISO_8859_1)).isEqualTo("POST");
   }
 
   @Test
   void noPartOfARequestIsTakenForAWholeOne() {
-    plain.read(bytes(REQUEST)); // Its bytes stay in the buffer, and must not complete the next.
+    read(bytes(REQUEST)); // Its bytes stay in the buffer, and must not complete the next.
     for (int length = REQUEST.length() - 1; length >= 0; length--) {
-      assertThat(plain.read(bytes(REQUEST.substring(0, length)))).isNull();
+      assertThat(read(bytes(REQUEST.substring(0, length)))).isNull();
     }
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"Expect: 100-continue", "Content-Encoding: gzip", "Upgrade: h2c"})
-  void whatAsksForMoreIsLeftToVertx(String header) {
-    assertThat(plain.read(bytes(REQUEST.replace("Empty:", header)))).isNull();
+  void whatAsksForMoreIsLeftToNetty(String header) {
+    assertThat(read(bytes(REQUEST.replace("Empty:", header)))).isNull();
   }
 
   @Test
-  void whateverItTakesVertxWouldReadTheSame() {
+  void whateverItTakesNettyWouldReadTheSame() {
     SplittableRandom random = new SplittableRandom(1);
     int taken = 0;
     for (int round = 0; round < 20_000; round++) {
@@ -82,23 +94,22 @@ class PlainRequestTest {
         text.replace(at, at + random.nextInt(2), INSERTIONS.get(random.nextInt(INSERTIONS.size())));
       }
       ByteBuf in = bytes(text.toString());
-      byte[] body = plain.read(in);
+      byte[] body = read(in);
       if (body == null) {
         assertThat(in.readerIndex()).isZero();
       } else {
         taken++;
-        assertVertxAgrees(text.substring(0, in.readerIndex()), body);
+        assertNettyAgrees(text.substring(0, in.readerIndex()), body);
       }
     }
     assertThat(taken).isBetween(1000, 19_000);
   }
 
-  private void assertVertxAgrees(String text, byte[] body) {
-    EmbeddedChannel vertx =
-        new EmbeddedChannel(new VertxHttpRequestDecoder(new Http1ServerConfig()));
-    vertx.writeInbound(bytes(text));
-    HttpRequest request = vertx.readInbound();
-    LastHttpContent content = vertx.readInbound();
+  private void assertNettyAgrees(String text, byte[] body) {
+    EmbeddedChannel netty = new EmbeddedChannel(new GeneralDecoder(null));
+    netty.writeInbound(bytes(text));
+    HttpRequest request = netty.readInbound();
+    LastHttpContent content = netty.readInbound();
 
     assertThat(request.decoderResult().isSuccess()).as(text).isTrue();
     assertThat(HttpUtil.isKeepAlive(request)).as(text).isTrue();
@@ -113,6 +124,6 @@ class PlainRequestTest {
                     .as(text)
                     .hasToString(header.getValue()));
     content.release();
-    assertThat(vertx.finishAndReleaseAll()).as(text).isFalse();
+    assertThat(netty.finishAndReleaseAll()).as(text).isFalse();
   }
 }

@@ -1,0 +1,166 @@
+package dev.flywheel.proxy.http;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.ssl.SslHandler;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sends one connection's replies. Owned by the connection's event loop. */
+final class Output {
+  /** A large body goes out in slices, so that it is never copied whole and its progress shows. */
+  private static final int SLICE_BYTES = 64 * 1024;
+
+  private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(8 * 1024, 32 * 1024);
+  private static final byte[] CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n".getBytes(US_ASCII);
+
+  /** By name, as the native transports' classes need not be present. */
+  private static final List<ChannelOption<Long>> TCP_NOTSENT_LOWAT =
+      List.of(
+          ChannelOption.valueOf("io.netty.channel.uring.IoUringChannelOption#TCP_NOTSENT_LOWAT"),
+          ChannelOption.valueOf("io.netty.channel.epoll.EpollChannelOption#TCP_NOTSENT_LOWAT"));
+
+  private final ChannelHandlerContext context;
+  private final Channel channel;
+  private final ReplyEncoder encoder;
+  private final Silence silence;
+  private final Runnable onSent;
+  private final long writableWhenEmpty;
+  private boolean sendingLarge;
+
+  // What the request under way asks of its reply.
+  private boolean toWebPage;
+  private boolean toHttp10;
+
+  /** It calls {@code onSent} when the last slice of a large reply has gone. */
+  Output(ChannelHandlerContext context, ReplyEncoder encoder, Silence silence, Runnable onSent) {
+    this.context = context;
+    this.channel = context.channel();
+    this.encoder = encoder;
+    this.silence = silence;
+    this.onSent = onSent;
+    channel.config().setWriteBufferWaterMark(UNSENT);
+    writableWhenEmpty = channel.bytesBeforeUnwritable();
+    // The kernel would queue megabytes, and a slow reader would seem silent while it read those.
+    if (TCP_NOTSENT_LOWAT.stream()
+        .noneMatch(option -> channel.config().setOption(option, (long) SLICE_BYTES))) {
+      channel.config().setOption(ChannelOption.SO_SNDBUF, 2 * SLICE_BYTES);
+    }
+  }
+
+  /** Says who gets the next reply. */
+  void address(boolean toWebPage, boolean toHttp10) {
+    this.toWebPage = toWebPage;
+    this.toHttp10 = toHttp10;
+  }
+
+  void sendContinue() {
+    write(Unpooled.wrappedBuffer(CONTINUE));
+  }
+
+  /**
+   * Sends the reply to an API call.
+   *
+   * @param room held by a large reply, and closed once that has gone
+   * @param last whether the connection closes after it
+   */
+  void send(Reply reply, MemoryBudget.@Nullable Share room, boolean last, long now) {
+    byte[] body = reply.body();
+    encoder.start(reply, now);
+    if (room == null) {
+      write(finish(body, body.length, last));
+    } else {
+      sendingLarge = true;
+      int count = Math.min(body.length, SLICE_BYTES);
+      writeSlice(finish(body, count, last), body, count, room);
+    }
+  }
+
+  void send(HttpReply reply, boolean last) {
+    byte[] text = reply.text().getBytes(US_ASCII);
+    encoder.start(reply, System.nanoTime());
+    write(finish(text, reply.headOnly() ? 0 : text.length, last));
+  }
+
+  /** Whether the client has so much left to read that its next request must wait. */
+  boolean isBackedUp() {
+    return sendingLarge || !channel.isWritable();
+  }
+
+  boolean isSendingLarge() {
+    return sendingLarge;
+  }
+
+  /** Whether closing now would cut off a reply. */
+  boolean hasUnsent() {
+    return sendingLarge || channel.bytesBeforeUnwritable() < writableWhenEmpty;
+  }
+
+  /**
+   * Closes once all has been sent.
+   *
+   * @param outputOnly for a client that may still be sending. Its bytes would reset a closed
+   *     socket, and the end of its reply would be lost.
+   */
+  void closeWhenSent(boolean outputOnly) {
+    Runnable close = outputOnly ? this::closeOutput : this::close;
+    context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> close.run());
+  }
+
+  void close() {
+    var unused = context.close();
+  }
+
+  private void closeOutput() {
+    SslHandler tls = context.pipeline().get(SslHandler.class);
+    var unused = tls != null ? tls.closeOutbound() : ((DuplexChannel) channel).shutdownOutput();
+  }
+
+  private ByteBuf finish(byte[] body, int count, boolean last) {
+    if (toWebPage) {
+      encoder.allowWebPage();
+    }
+    if (last || toHttp10) {
+      encoder.add(
+          HttpHeaderNames.CONNECTION, last ? HttpHeaderValues.CLOSE : HttpHeaderValues.KEEP_ALIVE);
+    }
+    return encoder.finish(body, count, context.alloc());
+  }
+
+  private void write(ByteBuf bytes) {
+    var unused = context.writeAndFlush(bytes, context.voidPromise());
+  }
+
+  /** Writes a slice that reaches to {@code end} in the body, and then the rest. */
+  private void writeSlice(ByteBuf slice, byte[] body, int end, MemoryBudget.Share room) {
+    context
+        .writeAndFlush(slice)
+        .addListener(
+            written -> {
+              silence.end(System.nanoTime());
+              if (written.isSuccess() && end < body.length) {
+                int count = Math.min(body.length - end, SLICE_BYTES);
+                ByteBuf next = context.alloc().ioBuffer(count).writeBytes(body, end, count);
+                writeSlice(next, body, end + count, room);
+              } else if (written.isSuccess()) {
+                room.close();
+                sendingLarge = false;
+                onSent.run();
+              } else {
+                room.close();
+                close();
+              }
+            });
+  }
+}
