@@ -69,6 +69,17 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>http-auth-aws</artifactId>
     </dependency>
+    <!-- For its rules on endpoints, not for its client. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>dynamodb</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Without these three, role and SSO credentials fail. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -4,6 +4,7 @@ import dev.flywheel.app.config.UserError;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.upstream.Credentials;
 import dev.flywheel.proxy.upstream.RemoteBackend;
+import dev.flywheel.proxy.upstream.Timeouts;
 import dev.flywheel.proxy.upstream.Upstream;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -11,10 +12,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** A remote backend's options. */
 final class UpstreamOptions {
+  private static final String TIMEOUT = "--upstream-timeout";
+
+  /** Twice the longest wait that an SDK has by default: boto3's. */
+  private static final Duration SENT_WRITE_TIMEOUT = Duration.ofMinutes(2);
+
+  @Spec(Spec.Target.MIXEE)
+  @Nullable CommandSpec command;
+
   @Option(
       names = "--upstream",
       paramLabel = "URL|aws",
@@ -25,10 +36,11 @@ final class UpstreamOptions {
   @Nullable String region;
 
   @Option(
-      names = "--upstream-timeout",
+      names = TIMEOUT,
       paramLabel = "TIME",
       defaultValue = "10s",
-      description = "How long a request waits for the upstream.")
+      description =
+          "How long a request waits for the upstream. Unless this is set, a write that was sent waits as long as its client does, up to 2m.")
   Duration timeout = Duration.ZERO;
 
   @Option(
@@ -76,7 +88,11 @@ final class UpstreamOptions {
       throw new UserError("--upstream-max-waiting must be at least 1");
     }
     Credentials credentials = parts.add(Credentials.forUpstream(upstream));
-    RemoteBackend backend = new RemoteBackend(vertx, upstream, credentials, timeout, maxWaiting);
+    // The JVM would keep an address for 30 seconds, and AWS asks for five. It reads this setting
+    // at its first look-up, and prefers the security property networkaddress.cache.ttl.
+    System.getProperties().putIfAbsent("sun.net.inetaddr.ttl", "4");
+    RemoteBackend backend =
+        parts.add(new RemoteBackend(vertx, upstream, credentials, timeouts(), maxWaiting));
     backend.probe();
     return backend;
   }
@@ -89,6 +105,12 @@ final class UpstreamOptions {
       throw new UserError("--follow-streams takes all, none, or the names of tables");
     }
     return table -> tables.contains("all") || (!tables.contains("none") && tables.contains(table));
+  }
+
+  private Timeouts timeouts() {
+    boolean set =
+        command != null && command.commandLine().getParseResult().hasMatchedOption(TIMEOUT);
+    return set ? Timeouts.of(timeout) : new Timeouts(timeout, SENT_WRITE_TIMEOUT);
   }
 
   private static boolean isOurs(Upstream upstream, ListenOptions listen) {

@@ -6,10 +6,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -21,17 +21,20 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class Link implements AutoCloseable {
   private static final int BUFFER_BYTES = 16 * 1024;
+  private static final CompletableFuture<?> NO_STALL = CompletableFuture.completedFuture(null);
 
   private final URI server;
   private final ServerSocket listener = new ServerSocket();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-  private final Queue<Duration> stalls = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger toStall = new AtomicInteger();
   private final AtomicInteger accepted = new AtomicInteger();
 
   private volatile long bytesPerSecond = Long.MAX_VALUE;
   private volatile Duration idleLimit = Duration.ofDays(1);
   private volatile boolean holdsRequests;
+  private volatile boolean holding;
+  private volatile CompletableFuture<?> stallEnds = NO_STALL;
 
   /** On a free port of 127.0.0.1. */
   public Link(URI server) throws IOException {
@@ -56,22 +59,37 @@ public final class Link implements AutoCloseable {
     return accepted.get();
   }
 
+  /** How many of them have not yet ended. */
+  public int openConnections() {
+    return sockets.size();
+  }
+
   /** Limits each direction of each connection. */
   public Link bytesPerSecond(long rate) {
     bytesPerSecond = rate;
     return this;
   }
 
-  /** Accepts one more connection but relays nothing for so long, which stalls a TLS handshake. */
-  public Link stallNextConnection(Duration stall) {
-    stalls.add(stall);
+  /**
+   * Accepts so many more connections but relays nothing on them until the future completes, which
+   * stalls their TLS handshakes. Those that are stalled stay so if this is called again.
+   */
+  public Link stallConnections(int count, CompletableFuture<?> until) {
+    stallEnds = until;
+    toStall.set(count);
     return this;
   }
 
   /** Whether bytes on their way to the server are held back. */
   public Link holdRequests(boolean hold) {
+    holding = false;
     holdsRequests = hold;
     return this;
+  }
+
+  /** Whether some are being held back now. */
+  public boolean isHolding() {
+    return holdsRequests && holding;
   }
 
   /**
@@ -102,24 +120,24 @@ public final class Link implements AutoCloseable {
       while (true) {
         Socket client = listener.accept();
         sockets.add(client);
-        Duration stall = stalls.poll();
+        CompletableFuture<?> stall = toStall.getAndDecrement() > 0 ? stallEnds : NO_STALL;
         accepted.incrementAndGet();
-        threads.execute(() -> serve(client, stall == null ? Duration.ZERO : stall));
+        threads.execute(() -> serve(client, stall));
       }
     } catch (IOException closed) {
       // The link was closed.
     }
   }
 
-  private void serve(Socket client, Duration stall) {
+  private void serve(Socket client, CompletableFuture<?> stall) {
     try (client;
         Socket onward = new Socket(server.getHost(), server.getPort())) {
-      Thread.sleep(stall.toMillis());
+      stall.get();
       client.setTcpNoDelay(true);
       onward.setTcpNoDelay(true);
       threads.execute(() -> relayReplies(onward, client));
       relay(client, onward, true);
-    } catch (IOException | InterruptedException ended) {
+    } catch (IOException | InterruptedException | ExecutionException ended) {
       // Either side has closed.
     } finally {
       sockets.remove(client);
@@ -144,6 +162,7 @@ public final class Link implements AutoCloseable {
         return;
       }
       while (requests && holdsRequests) {
+        holding = true;
         Thread.sleep(5);
       }
       TimeUnit.NANOSECONDS.sleep(TimeUnit.SECONDS.toNanos(length) / bytesPerSecond);

@@ -51,7 +51,8 @@ public final class Usage implements Backend {
     boolean asked = !request.json().path(ASK).asText("NONE").equals("NONE");
     return backend
         .handle(asked ? request : request.with(ASK, TextNode.valueOf("TOTAL")))
-        .thenApply(reply -> reply.isOk() ? counted(reply, asked) : reply);
+        .thenApply(
+            reply -> reply.isOk() && reply.body().length > 0 ? counted(reply, asked) : reply);
   }
 
   private Reply counted(Reply reply, boolean asked) {

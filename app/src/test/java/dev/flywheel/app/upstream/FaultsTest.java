@@ -1,5 +1,6 @@
 package dev.flywheel.app.upstream;
 
+import static dev.flywheel.app.upstream.Remote.reply;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -42,10 +43,6 @@ class FaultsTest {
       received.add(http);
       behaviour.accept(http);
     }
-  }
-
-  private static Reply reply(int status, String json) {
-    return Reply.of(status, json.replace('\'', '"').getBytes(UTF_8));
   }
 
   private Api start(String... options) {
@@ -139,7 +136,7 @@ class FaultsTest {
   }
 
   @Test
-  void aWriteKillsEvenIfItsClientHasHungUp() throws IOException {
+  void aWriteInvalidatesEvenIfItsClientHasHungUp() throws IOException {
     behaviour = http -> ScriptedServer.answer(http, reply(200, "{}"));
     Api api = start();
     api.get("orders", "a");
@@ -148,8 +145,9 @@ class FaultsTest {
       client.send(Wire.request("PutItem", WRITE));
       await().until(() -> received.size() == 2);
     }
-    await().until(() -> Api.metric(flywheel.adminEndpoint(), "flywheel_connections") == 1);
-    ScriptedServer.answer(received.get(1), reply(200, "{}"));
+    await().until(() -> received.get(1).response().closed());
+    behaviour =
+        http -> ScriptedServer.answer(http, reply(200, "{'Item':{'pk':{'S':'a'},'v':{'S':'v'}}}"));
 
     await().until(() -> api.value("orders", "a").equals("v"));
   }

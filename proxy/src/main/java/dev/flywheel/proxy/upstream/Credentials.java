@@ -1,5 +1,6 @@
 package dev.flywheel.proxy.upstream;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
 import java.util.Arrays;
@@ -33,7 +34,7 @@ import software.amazon.awssdk.utils.IoUtils;
  */
 public final class Credentials implements AutoCloseable {
   /** Local backends want a signature of the right shape, and do not check it. */
-  static final AwsCredentials PLACEHOLDER =
+  private static final AwsCredentials PLACEHOLDER =
       AwsBasicCredentials.builder()
           .accessKeyId("flywheel")
           .secretAccessKey("flywheel")
@@ -45,11 +46,8 @@ public final class Credentials implements AutoCloseable {
   private final AwsCredentialsProvider provider;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread daemon = new Thread(task, "flywheel-credentials");
-            daemon.setDaemon(true);
-            return daemon;
-          });
+          new DefaultThreadFactory("flywheel-credentials", true));
+  private volatile CompletableFuture<Void> nextRefresh = new CompletableFuture<>();
   private volatile CompletableFuture<AwsCredentials> latest = new CompletableFuture<>();
 
   // Owned by the thread.
@@ -74,6 +72,11 @@ public final class Credentials implements AutoCloseable {
   /** Pending only until the first answer. It fails while there are no credentials. */
   CompletableFuture<AwsCredentials> latest() {
     return latest;
+  }
+
+  /** Completes once the provider has next been asked, which is within about a second. */
+  CompletableFuture<Void> refreshed() {
+    return nextRefresh;
   }
 
   @Override
@@ -104,6 +107,8 @@ public final class Credentials implements AutoCloseable {
   }
 
   private void refresh() {
+    CompletableFuture<Void> refresh = nextRefresh;
+    nextRefresh = new CompletableFuture<>();
     CompletableFuture<AwsCredentials> before = latest;
     try {
       AwsCredentials credentials = provider.resolveCredentials();
@@ -118,6 +123,7 @@ public final class Credentials implements AutoCloseable {
       // The SDK's message lists each provider with why it failed, and holds no secret.
       log(Level.ERROR, "No AWS credentials for the upstream: " + failure.getMessage());
     }
+    refresh.complete(null);
   }
 
   /** The SDK names a provider by a letter, which stands for a constant with a readable name. */

@@ -6,74 +6,72 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
-import io.vertx.core.Context;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpClient;
-import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.PoolOptions;
-import java.time.Duration;
+import io.vertx.core.internal.VertxInternal;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
 
-/** DynamoDB, or anything that speaks its API, over a pool of HTTP connections. */
-public final class RemoteBackend implements Backend {
-  /** Per host. At 5 ms a call, that is 50,000 calls a second. */
-  private static final int MAX_CONNECTIONS = 256;
+/** DynamoDB, or anything that speaks its API, over pools of HTTP connections. */
+public final class RemoteBackend implements Backend, AutoCloseable {
+  private record PoolKey(EventLoop loop, URI endpoint) {}
 
-  /** AWS is reported to drop a connection after 60 idle seconds. */
-  private static final int IDLE_SECONDS = 45;
+  /** One class of requests: how many more may start, and their own connections. */
+  private record Traffic(Semaphore permits, Map<PoolKey, ConnectionPool> pools) {}
 
-  /** A pool of connections, and the places of the requests that use it or wait for it. */
-  private record Lane(Call.Route route, Semaphore places) {}
+  private final Upstream upstream;
+  private final Exchange.Shared shared;
+  private final EventLoopGroup loops;
 
-  private final Vertx vertx;
-  private final Context home;
-  private final Lane data;
+  /** Takes the requests of threads that are not event loops. */
+  private final EventLoop defaultLoop;
+
+  private final Map<URI, Host> hosts = new HashMap<>();
+  private final ScheduledExecutorService lookUps =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("flywheel-dns", true));
+
+  private final Traffic data;
 
   /** Streams and schemas keep hits fresh, so a crowd of misses must not hold them up. */
-  private final Lane changes;
+  private final Traffic changes;
 
   /**
-   * Makes the client, which connects on demand.
+   * Makes the client, which connects on demand. Its connections end with the event loops.
    *
    * @param maxWaiting how many requests may be under way or queued before more are throttled
    */
   public RemoteBackend(
-      Vertx vertx, Upstream upstream, Credentials credentials, Duration timeout, int maxWaiting) {
-    this.vertx = vertx;
-    home = vertx.getOrCreateContext();
-    Signer signer = new Signer(upstream.region());
-    Complaints complaints = new Complaints();
-    Supplier<Lane> lane =
-        () ->
-            new Lane(
-                new Call.Route(
-                    vertx,
-                    client(vertx, timeout),
-                    upstream,
-                    credentials,
-                    signer,
-                    timeout,
-                    complaints),
-                new Semaphore(maxWaiting));
-    data = lane.get();
-    changes = lane.get();
-  }
-
-  private static HttpClient client(Vertx vertx, Duration timeout) {
-    return vertx
-        .httpClientBuilder()
-        .with(
-            new HttpClientOptions()
-                .setVerifyHost(true)
-                .setKeepAliveTimeout(IDLE_SECONDS)
-                .setMaxChunkSize(64 * 1024)
-                .setConnectTimeout((int) Math.max(1, timeout.toMillis())))
-        .with(new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(-1))
-        // A reset reaches its call, and Vert.x would log it too.
-        .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
-        .build();
+      Vertx vertx, Upstream upstream, Credentials credentials, Timeouts timeouts, int maxWaiting) {
+    VertxInternal netty = (VertxInternal) vertx;
+    UpstreamLog log = new UpstreamLog();
+    this.upstream = upstream;
+    shared = new Exchange.Shared(credentials, new Signer(upstream.region(), log), timeouts, log);
+    loops = netty.nettyEventLoopGroup();
+    defaultLoop = loops.next();
+    data = new Traffic(new Semaphore(maxWaiting), new ConcurrentHashMap<>());
+    changes = new Traffic(new Semaphore(maxWaiting), new ConcurrentHashMap<>());
+    for (URI endpoint : List.of(upstream.dynamodb(), upstream.streams(), upstream.search())) {
+      hosts.computeIfAbsent(
+          endpoint,
+          absent ->
+              new Host(
+                  endpoint,
+                  new Addresses(endpoint.getHost(), lookUps),
+                  new Connector(netty.transport().channelFactory(false), endpoint),
+                  upstream.aws()));
+    }
   }
 
   /** Makes one harmless call, so that a wrong URL or key is in the log before the first request. */
@@ -88,28 +86,30 @@ public final class RemoteBackend implements Backend {
     boolean watches =
         operation == Operation.DESCRIBE_TABLE
             || operation.effect() == Operation.Effect.READS_STREAM;
-    Lane lane = watches ? changes : data;
-    if (!lane.places().tryAcquire()) {
-      return CompletableFuture.completedFuture(
-          Reply.error(ErrorType.THROTTLING, "Too many requests are waiting for Flywheel's upstream")
-              .unsent());
+    Traffic traffic = watches ? changes : data;
+    if (!traffic.permits().tryAcquire()) {
+      return refuse(ErrorType.THROTTLING, "Too many requests are waiting for Flywheel's upstream");
     }
     CompletableFuture<Reply> result = new CompletableFuture<>();
-    Context current = Vertx.currentContext();
-    boolean onLoop = Context.isOnEventLoopThread() && current != null && current.owner() == vertx;
-    Call call =
-        new Call(
-            lane.route(),
-            onLoop ? current : home,
-            request,
-            reply -> {
-              lane.places().release();
-              result.complete(reply);
-            });
-    if (onLoop) {
-      call.start();
-    } else {
-      home.runOnContext(ignored -> call.start());
+    try {
+      ConnectionPool pool = poolFor(request, traffic);
+      Exchange exchange =
+          new Exchange(
+              shared,
+              pool,
+              request,
+              reply -> {
+                traffic.permits().release();
+                result.complete(reply);
+              });
+      if (pool.loop().inEventLoop()) {
+        exchange.start();
+      } else {
+        pool.loop().execute(exchange::start);
+      }
+    } catch (RejectedExecutionException stopped) {
+      traffic.permits().release();
+      return refuse(ErrorType.SERVICE_UNAVAILABLE, "Flywheel is stopping");
     }
     return result;
   }
@@ -117,5 +117,32 @@ public final class RemoteBackend implements Backend {
   @Override
   public boolean indexesLag() {
     return true;
+  }
+
+  @Override
+  public void close() {
+    lookUps.shutdownNow();
+  }
+
+  private ConnectionPool poolFor(Request request, Traffic traffic) {
+    return traffic
+        .pools()
+        .computeIfAbsent(
+            new PoolKey(callersLoop(), upstream.endpointFor(request)),
+            key ->
+                new ConnectionPool(Objects.requireNonNull(hosts.get(key.endpoint())), key.loop()));
+  }
+
+  private EventLoop callersLoop() {
+    for (EventExecutor loop : loops) {
+      if (loop.inEventLoop()) {
+        return (EventLoop) loop;
+      }
+    }
+    return defaultLoop;
+  }
+
+  private static CompletableFuture<Reply> refuse(ErrorType type, String message) {
+    return CompletableFuture.completedFuture(Reply.error(type, message).unsent());
   }
 }

@@ -6,83 +6,77 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.memory.HeapCost;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.memory.MemoryBudget.Purpose;
-import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClientResponse;
-import io.vertx.core.http.HttpHeaders;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Collects one call's reply, and holds room for it until the cache has done with it. */
+/** Collects a reply's bytes, and holds room for them until the cache has done with them. */
 final class ReplyBody implements AutoCloseable {
-  private final MemoryBudget.Share room;
+  private final MemoryBudget.Share forBytes;
+  private final MemoryBudget.Share forTrees;
   private final boolean isPage;
-  private final List<Buffer> chunks = new ArrayList<>();
-  private int length;
-  private boolean closed;
+  private final List<byte[]> parts = new ArrayList<>(1);
+  private long declared;
+  private long length;
 
-  ReplyBody(Request request, boolean readOnly) {
-    room = request.memory().share(readOnly ? Purpose.WORK : Purpose.WRITE_REPLY);
+  /**
+   * Writes' replies wait for room, and together take all that they may. So their bytes stop short
+   * of the last of the budget, which is left for parsing them and for sending them on.
+   */
+  ReplyBody(Request request, boolean waitsForRoom) {
+    MemoryBudget memory = request.memory();
+    forBytes = memory.share(waitsForRoom ? Purpose.READ_REPLY : Purpose.WORK);
+    forTrees = memory.share(waitsForRoom ? Purpose.WRITE_REPLY : Purpose.WORK);
     isPage = request.operation() == Operation.QUERY || request.operation() == Operation.SCAN;
   }
 
-  /** Fails with a {@link DynamoException}, and drops the connection, if there is no room. */
-  Future<byte[]> read(HttpClientResponse response) {
-    chunks.clear();
-    length = 0;
-    String header = response.getHeader(HttpHeaders.CONTENT_LENGTH);
-    long declared = header == null ? 0 : Long.parseLong(header);
-    Promise<Void> whole = Promise.promise();
-    response
-        .exceptionHandler(whole::tryFail)
-        .endHandler(whole::tryComplete)
-        .handler(
-            chunk -> {
-              try {
-                add(chunk, declared);
-              } catch (DynamoException noRoom) {
-                whole.tryFail(noRoom);
-                response.request().reset();
-              }
-            });
-    return whole.future().map(ended -> join());
+  void expect(long contentLength) {
+    declared = contentLength;
   }
 
-  @Override
-  public void close() {
-    closed = true;
-    room.close();
-    chunks.clear();
+  void add(byte[] part) {
+    parts.add(part);
+    length += part.length;
   }
 
-  private void add(Buffer chunk, long declared) {
-    if (!closed) {
-      room.growTo(cost(Math.max(declared, (long) length + chunk.length())));
-      length += chunk.length();
-      chunks.add(chunk);
-    }
+  /** As far as it is known. */
+  long size() {
+    return Math.max(declared, length);
   }
 
-  private byte[] join() {
-    if (closed) {
-      throw new IllegalStateException("its reply came too late");
+  /**
+   * Takes the room that the body is known to need.
+   *
+   * @throws DynamoException if there is none
+   */
+  void reserve() {
+    int copies = isPage ? HeapCost.COPIES : HeapCost.COPIES_THROUGH_CACHE;
+    forBytes.growTo(Math.min(size(), Integer.MAX_VALUE) * copies);
+  }
+
+  /**
+   * The complete body, with room to parse it. It may be called again after a refusal.
+   *
+   * @throws DynamoException if there is no room
+   */
+  byte[] whole() {
+    if (parts.size() != 1) {
+      ByteBuffer joined = ByteBuffer.allocate(Math.toIntExact(length));
+      parts.forEach(joined::put);
+      parts.clear();
+      parts.add(joined.array());
     }
-    byte[] body = new byte[length];
-    int at = 0;
-    for (Buffer chunk : chunks) {
-      chunk.getBytes(body, at);
-      at += chunk.length();
-    }
-    chunks.clear();
+    byte[] body = parts.get(0);
     if (!isPage) { // The cache never makes a tree of a page.
-      room.take(HeapCost.ofTrees(body));
+      forTrees.growTo(HeapCost.ofTrees(body));
     }
     return body;
   }
 
-  private long cost(long bytes) {
-    return Math.min(bytes, Integer.MAX_VALUE)
-        * (isPage ? HeapCost.COPIES : HeapCost.COPIES_THROUGH_CACHE);
+  @Override
+  public void close() {
+    forBytes.close();
+    forTrees.close();
+    parts.clear();
   }
 }

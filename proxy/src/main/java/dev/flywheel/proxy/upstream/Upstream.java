@@ -5,18 +5,10 @@ import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.net.Loopback;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Where a remote backend is. On AWS, streams and vector search each have a host of their own. */
 public record Upstream(URI dynamodb, URI streams, URI search, String region, boolean aws) {
-  private static final String REGION = "[a-z]{2,}(?:-[a-z]+)+-\\d+";
-  private static final Pattern AWS_HOST =
-      Pattern.compile(
-          ".*?\\.(" + REGION + ")\\.(?:vpce\\.)?(?:amazonaws\\.com(?:\\.cn)?|api\\.aws)");
-
   /**
    * Reads {@code --upstream}: {@code aws} or a URL.
    *
@@ -28,21 +20,22 @@ public record Upstream(URI dynamodb, URI streams, URI search, String region, boo
       String upstream, @Nullable String region, @Nullable String ambientRegion) {
     String chosen = region != null ? region : ambientRegion;
     if (upstream.equalsIgnoreCase("aws")) {
-      if (chosen == null || !chosen.matches(REGION)) {
+      if (chosen == null || !chosen.matches(AwsHosts.REGION)) {
         throw new IllegalArgumentException("--upstream aws needs --region, such as eu-west-1");
       }
-      return onAws(awsHost("dynamodb", chosen), chosen);
+      AwsHosts hosts = new AwsHosts(chosen, false, false);
+      return onAws(hosts.dynamodb(), hosts);
     }
     URI url = url(upstream);
-    Matcher aws = AWS_HOST.matcher(url.getHost().toLowerCase(Locale.ROOT));
-    if (!aws.matches()) {
+    AwsHosts hosts = AwsHosts.like(url.getHost());
+    if (hosts == null) {
       return new Upstream(url, url, url, chosen != null ? chosen : "us-east-1", false);
     }
-    if (region != null && !region.equals(aws.group(1))) {
+    if (region != null && !region.equals(hosts.region())) {
       throw new IllegalArgumentException(
-          "--upstream is in " + aws.group(1) + ", but --region is " + region);
+          "--upstream is in " + hosts.region() + ", but --region is " + region);
     }
-    return onAws(url, aws.group(1));
+    return onAws(url, hosts);
   }
 
   public boolean isLoopback() {
@@ -56,18 +49,8 @@ public record Upstream(URI dynamodb, URI streams, URI search, String region, boo
     return request.operation() == Operation.SEARCH_VECTORS ? search : dynamodb;
   }
 
-  private static Upstream onAws(URI dynamodb, String region) {
-    return new Upstream(
-        dynamodb,
-        awsHost("streams.dynamodb", region),
-        awsHost("search-dynamodb", region),
-        region,
-        true);
-  }
-
-  private static URI awsHost(String service, String region) {
-    String domain = region.startsWith("cn-") ? "amazonaws.com.cn" : "amazonaws.com";
-    return URI.create("https://" + service + "." + region + "." + domain + "/");
+  private static Upstream onAws(URI dynamodb, AwsHosts hosts) {
+    return new Upstream(dynamodb, hosts.streams(), hosts.search(), hosts.region(), true);
   }
 
   private static URI url(String text) {

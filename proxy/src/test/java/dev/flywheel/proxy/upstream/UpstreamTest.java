@@ -23,6 +23,24 @@ class UpstreamTest {
     "aws, cn-north-1, GET_ITEM, https://dynamodb.cn-north-1.amazonaws.com.cn/",
     "https://dynamodb-fips.us-gov-west-1.amazonaws.com, , LIST_STREAMS,"
         + " https://streams.dynamodb.us-gov-west-1.amazonaws.com/",
+    "aws, eusc-de-east-1, GET_ITEM, https://dynamodb.eusc-de-east-1.amazonaws.eu/",
+    "aws, us-iso-east-1, GET_RECORDS, https://streams.dynamodb.us-iso-east-1.c2s.ic.gov/",
+    "https://dynamodb.us-isob-east-1.sc2s.sgov.gov, , GET_RECORDS,"
+        + " https://streams.dynamodb.us-isob-east-1.sc2s.sgov.gov/",
+    "https://dynamodb.eu-west-1.api.aws, , GET_RECORDS, https://streams-dynamodb.eu-west-1.api.aws/",
+    "https://dynamodb.eu-west-1.api.aws, , SEARCH_VECTORS, https://search-dynamodb.eu-west-1.api.aws/",
+    "https://dynamodb-fips.us-east-1.amazonaws.com, , GET_RECORDS,"
+        + " https://streams.dynamodb-fips.us-east-1.amazonaws.com/",
+    "https://dynamodb-fips.us-east-1.amazonaws.com, , SEARCH_VECTORS,"
+        + " https://search-dynamodb-fips.us-east-1.amazonaws.com/",
+    "https://123456789012.ddb.eu-west-1.amazonaws.com, , GET_RECORDS,"
+        + " https://streams.dynamodb.eu-west-1.amazonaws.com/",
+    "https://vpce-1a-2b.dynamodb.eu-west-1.vpce.amazonaws.com, , GET_ITEM,"
+        + " https://vpce-1a-2b.dynamodb.eu-west-1.vpce.amazonaws.com/",
+    "https://vpce-1a-2b.dynamodb.eu-west-1.vpce.amazonaws.com, , GET_RECORDS,"
+        + " https://streams.dynamodb.eu-west-1.amazonaws.com/",
+    "https://dynamodb.eu-west-1.example.com, , GET_RECORDS, https://dynamodb.eu-west-1.example.com/",
+    "http://store.eu-west-1.elb.amazonaws.com, , GET_RECORDS, http://store.eu-west-1.elb.amazonaws.com/",
     "http://127.0.0.1:8001, , GET_RECORDS, http://127.0.0.1:8001/"
   })
   void eachServiceHasItsHost(String upstream, String region, Operation operation, String host) {
@@ -63,7 +81,7 @@ class UpstreamTest {
             })) {
       Upstream upstream = Upstream.parse("http://127.0.0.1:1", null, null);
       Reply reply =
-          new RemoteBackend(vertx, upstream, none, Duration.ofSeconds(10), 1)
+          new RemoteBackend(vertx, upstream, none, Timeouts.of(Duration.ofSeconds(10)), 1)
               .handle(Request.of(Operation.PUT_ITEM, Json.object()))
               .join();
 
