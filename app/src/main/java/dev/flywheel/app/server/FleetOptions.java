@@ -6,9 +6,9 @@ import dev.flywheel.app.config.UserError;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.proxy.fleet.Fleet;
-import dev.flywheel.proxy.fleet.FleetSettings;
-import dev.flywheel.proxy.fleet.RedisAddress;
-import dev.flywheel.proxy.fleet.RedisLink;
+import dev.flywheel.proxy.fleet.link.RedisAddress;
+import dev.flywheel.proxy.fleet.link.RedisLink;
+import dev.flywheel.proxy.fleet.member.FleetSettings;
 import dev.flywheel.proxy.http.EventLoops;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -61,16 +61,18 @@ final class FleetOptions {
       names = "--fleet-forget",
       paramLabel = "TIME",
       defaultValue = "2m",
-      description = "How long the tables that a silent member writes stay unsettled.")
+      description = "How long the tables that a silent member writes stay uncertain.")
   Duration forgetAfter = Duration.ZERO;
 
   @Option(
       names = "--fleet-writes",
-      paramLabel = "all|TABLE",
+      paramLabel = "all|none|TABLE",
+      defaultValue = "all",
       split = "\\s*,\\s*",
       splitSynopsisLabel = ",",
-      description = "Tables to announce as written at start, rather than at their first write.")
-  @Nullable List<String> writes;
+      description =
+          "The tables that this proxy may write, which become uncertain if it falls silent. Others are added at their first write.")
+  List<String> writes = List.of();
 
   /** Refuses a fleet in front of the bundled store. */
   void checkAbsent() {
@@ -121,7 +123,9 @@ final class FleetOptions {
     try {
       fleet.leave().orTimeout(LEAVE_SECONDS, SECONDS).join();
     } catch (CompletionException late) {
-      LOG.log(Level.WARNING, "Fleet: could not say goodbye. The others will find us silent.");
+      LOG.log(
+          Level.WARNING,
+          "Fleet: could not tell the others that we leave. They will count this member as silent.");
     }
   }
 
@@ -148,9 +152,9 @@ final class FleetOptions {
     if (forgetAfter.toSeconds() < 1 || forgetAfter.compareTo(Duration.ofDays(30)) > 0) {
       throw new UserError("--fleet-forget must be from 1s to 30 days");
     }
-    List<String> tables = writes == null ? List.of() : writes;
+    List<String> tables = writes.equals(List.of("none")) ? List.of() : writes;
     if (!tables.stream().allMatch(table -> table.matches("[\\w.-]+"))) {
-      throw new UserError("--fleet-writes takes all, or the names of tables");
+      throw new UserError("--fleet-writes takes all, none, or the names of tables");
     }
     Set<Long> scopes =
         tables.stream()

@@ -6,6 +6,7 @@ import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.RedisServer;
 import dev.flywheel.tools.check.CheckResult;
 import dev.flywheel.tools.check.CheckSettings;
 import dev.flywheel.tools.check.Checker;
@@ -17,11 +18,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Promise 4 with a real server: three proxies stay within two seconds, and recover unaided. */
 class FleetFaultsIT extends FleetTestBase {
-  @Test
-  void theServerIsKilledAndRestarted() throws Exception {
+  @ParameterizedTest
+  @EnumSource
+  void theServerIsKilledAndRestarted(RedisServer.Kind kind) throws Exception {
+    server = closing(new RedisServer(kind, folder));
     survives(List.of(proxy(), proxy(), proxy()), server::close, server::start);
   }
 
@@ -39,15 +44,31 @@ class FleetFaultsIT extends FleetTestBase {
   }
 
   @Test
+  void aProxyThatIsCutOffWritesATableForTheFirstTime() throws IOException {
+    Tap tap = closing(new Tap(server.port));
+    Flywheel cutOff = proxyAt("redis://127.0.0.1:" + tap.port());
+    List<Api> others = List.of(api(proxy()));
+    awaitCached("orders", "k", others);
+    tap.cut(true);
+    soon().until(() -> Api.metric(cutOff.adminEndpoint(), "flywheel_fleet_link_up") == 0);
+
+    api(cutOff).put("orders", "k", "new");
+
+    assertShowsWithinBound("orders", "k", "new", others);
+    assertThat(Api.metric(cutOff.adminEndpoint(), "flywheel_fleet_cut_off_writes_total")).isOne();
+  }
+
+  @Test
   void aProxyIsKilledInItsFirstWrite() throws IOException {
     api(store).createTable("users", false);
     Tap upstream = closing(new Tap(store.endpoint().getPort()));
-    Launched victim = launch(URI.create("http://127.0.0.1:" + upstream.port()));
+    Launched victim =
+        launch(URI.create("http://127.0.0.1:" + upstream.port()), "--fleet-writes=none");
     Api doomed = new Api(victim.endpoint());
     List<Api> others = List.of(api(proxy("--fleet-forget=5s")), api(proxy("--fleet-forget=5s")));
     doomed.get("orders", "k");
     doomed.get("users", "k");
-    awaitSettled("orders", "k", others);
+    awaitCached("orders", "k", others);
 
     upstream.swallowsReplies = true;
     var unused = doomed.send("PutItem", Api.putting("orders", "k", "landed"));
@@ -55,8 +76,8 @@ class FleetFaultsIT extends FleetTestBase {
     victim.kill();
 
     assertShowsWithinBound("orders", "k", "landed", others);
-    awaitSettled("users", "k", others);
-    awaitSettled("orders", "k", others);
+    awaitCached("users", "k", others);
+    awaitCached("orders", "k", others);
   }
 
   @Test
@@ -65,7 +86,7 @@ class FleetFaultsIT extends FleetTestBase {
     Api paused = new Api(sleeper.endpoint());
     Api writer = api(proxy());
     writer.put("orders", "k", "old");
-    awaitSettled("orders", "k", List.of(paused));
+    awaitCached("orders", "k", List.of(paused));
 
     Programs.signal(sleeper.process(), "STOP");
     writer.put("orders", "k", "new");
@@ -82,13 +103,12 @@ class FleetFaultsIT extends FleetTestBase {
     List<Api> apis = proxies.stream().map(FleetTestBase::api).toList();
     apis.forEach(api -> api.put("orders", "k", "old"));
     List<Endpoint> endpoints = proxies.stream().map(p -> Endpoint.of(p.endpoint())).toList();
-    // Its table is new, and each proxy must have announced it before the fault.
     CheckSettings settings =
         new CheckSettings().clients(2).timeLimit(Duration.ofSeconds(5)).crossStaleness(BOUND);
     FutureTask<CheckResult> check = new FutureTask<>(() -> Checker.check(endpoints, settings));
     new Thread(check).start();
     soon().until(() -> proxies.stream().allMatch(FleetFaultsIT::hasWrittenTheCheckersTable));
-    awaitSettled("orders", "k", apis);
+    awaitCached("orders", "k", apis);
 
     fault.run();
     apis.get(0).put("orders", "k", "first");
@@ -101,7 +121,7 @@ class FleetFaultsIT extends FleetTestBase {
     CheckResult result = check.get();
     assertThat(result.passed()).as("%s", result).isTrue();
     assertThat(result.errors()).isEmpty();
-    awaitSettled("orders", "k", apis);
+    awaitCached("orders", "k", apis);
   }
 
   private static boolean hasWrittenTheCheckersTable(Flywheel proxy) {

@@ -14,9 +14,21 @@ import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Reaching the server: credentials, TLS, mistakes, and what crosses the link. */
+@ParameterizedClass
+@EnumSource(RedisServer.Kind.class)
 class FleetLinkIT extends FleetTestBase {
+  @Parameter RedisServer.Kind kind;
+
+  @Override
+  RedisServer.Kind kind() {
+    return kind;
+  }
+
   @Test
   void onlyHashesCrossTheLinkAndOnlyWithinAFleet() throws IOException {
     Tap tap = closing(new Tap(server.port));
@@ -35,11 +47,9 @@ class FleetLinkIT extends FleetTestBase {
   @Test
   void aUserNeedsOnlyToPublishAndSubscribe() {
     RedisServer guarded =
-        closing(
-            new RedisServer(
-                folder,
-                "--requirepass secret-one --user fly on >secret@two &flywheel:default +publish +subscribe"
-                    .split(" ")));
+        server(
+            "--requirepass secret-one --user fly on >secret@two &flywheel:default +publish +subscribe"
+                .split(" "));
     String at = "127.0.0.1:" + guarded.port;
     Flywheel byUser = proxyAt("redis://fly:secret%40two@" + at);
     proxyAt("redis://" + at, "--fleet-password=secret-one");
@@ -52,7 +62,7 @@ class FleetLinkIT extends FleetTestBase {
 
   @Test
   void aWrongPasswordIsOneLineAndAFailure() {
-    RedisServer guarded = closing(new RedisServer(folder, "--requirepass", "right"));
+    RedisServer guarded = server("--requirepass", "right");
     String[] arguments = arguments(store.endpoint(), "redis://:secret@127.0.0.1:" + guarded.port);
     Programs.Result result = Programs.attempt(Launched.command(folder, Map.of(), arguments));
     assertThat(result.status()).isOne();
@@ -71,6 +81,7 @@ class FleetLinkIT extends FleetTestBase {
     assertRefused(() -> proxyAt("redis://127.0.0.1:" + store.endpoint().getPort()), "cannot join");
     assertRefused(() -> proxy("--fleet-name=two words"), "--fleet-name");
     assertRefused(() -> proxy("--fleet-forget=0"), "--fleet-forget");
+    assertRefused(() -> proxy("--fleet-writes=two words"), "--fleet-writes");
     assertRefused(() -> proxy("--fleet-ca=ca.pem"), "rediss://");
   }
 
@@ -94,13 +105,12 @@ class FleetLinkIT extends FleetTestBase {
 
   private String tlsServer(Certificate certificate) {
     RedisServer tls =
-        new RedisServer(
-            folder,
+        server(
             "--tls-cert-file",
             certificate.pem().toString(),
             "--tls-key-file",
             certificate.key().toString());
-    return "rediss://127.0.0.1:" + closing(tls).port;
+    return "rediss://127.0.0.1:" + tls.port;
   }
 
   private static double present(Flywheel proxy) {

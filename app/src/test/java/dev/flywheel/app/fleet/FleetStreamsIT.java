@@ -25,11 +25,11 @@ class FleetStreamsIT extends FleetTestBase {
 
   @Test
   void threeProxiesPollAsOneAndOutliveTheFollower() {
-    Launched follower = launch(store.endpoint());
+    Launched follower = launch(store.endpoint(), "--fleet-writes=none");
     new Api(follower.endpoint()).get("events", "k");
     soon().until(() -> polls() > 0);
     List<Api> others = List.of(api(proxy()), api(proxy()));
-    awaitSettled("events", "k", others);
+    awaitCached("events", "k", others);
     assertPollsOfOne();
     api(store).put("events", "k", "first");
     assertShowsWithinBound("events", "k", "first", others);
@@ -37,7 +37,7 @@ class FleetStreamsIT extends FleetTestBase {
     follower.kill();
     api(store).put("events", "k", "in between");
     soon().until(() -> others.stream().allMatch(p -> p.value("events", "k").equals("in between")));
-    awaitSettled("events", "k", others);
+    awaitCached("events", "k", others);
     api(store).put("events", "k", "last");
     assertShowsWithinBound("events", "k", "last", others);
     assertPollsOfOne();
@@ -58,7 +58,7 @@ class FleetStreamsIT extends FleetTestBase {
     api(old).put("events", "written", "v");
     soon().until(() -> polls() > 0);
     watcher.get("events", "changed");
-    awaitSettled("events", "kept", List.of(watcher));
+    awaitCached("events", "kept", List.of(watcher));
 
     double stalls = 0;
     // The first hand-over comes before the shard's first record, and the second after it.

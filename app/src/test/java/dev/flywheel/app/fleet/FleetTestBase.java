@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real server and a store, with the table "orders", for proxies to be put in front of. */
 abstract class FleetTestBase {
   static final Duration BOUND = Duration.ofSeconds(2);
-  private static final Duration PAST_UNSETTLED_TTL = Duration.ofMillis(1100);
+  private static final Duration PAST_UNCERTAIN_TTL = Duration.ofMillis(1100);
 
   @TempDir Path folder;
   RedisServer server;
@@ -32,7 +32,7 @@ abstract class FleetTestBase {
 
   @BeforeEach
   void startServers() {
-    server = closing(new RedisServer(folder));
+    server = server();
     store = closing(Flywheel.start("store"));
     api(store).createTable("orders", false);
   }
@@ -49,6 +49,17 @@ abstract class FleetTestBase {
     return part;
   }
 
+  /**
+   * Tests of the server's own behaviour run on both. {@code -Dfleet.server=REDIS} moves the rest.
+   */
+  RedisServer.Kind kind() {
+    return RedisServer.Kind.valueOf(System.getProperty("fleet.server", "VALKEY"));
+  }
+
+  RedisServer server(String... options) {
+    return closing(new RedisServer(kind(), folder, options));
+  }
+
   static Api api(Flywheel flywheel) {
     return new Api(flywheel.endpoint());
   }
@@ -62,8 +73,8 @@ abstract class FleetTestBase {
   }
 
   /** A proxy in a process of its own, which can be killed or paused. */
-  Launched launch(URI upstream) {
-    return closing(new Launched(folder, Map.of(), arguments(upstream, server.url())));
+  Launched launch(URI upstream, String... options) {
+    return closing(new Launched(folder, Map.of(), arguments(upstream, server.url(), options)));
   }
 
   static String[] arguments(URI upstream, String fleet, String... options) {
@@ -82,13 +93,13 @@ abstract class FleetTestBase {
     await().pollDelay(time).atMost(time.plusMinutes(1)).until(() -> true);
   }
 
-  /** Waits until each proxy keeps the item for longer than an unsettled entry lives. */
-  static void awaitSettled(String table, String key, List<Api> proxies) {
+  /** Waits until each proxy keeps the item for longer than an uncertain entry lives. */
+  static void awaitCached(String table, String key, List<Api> proxies) {
     soon()
         .until(
             () -> {
               proxies.forEach(proxy -> proxy.get(table, key));
-              pass(PAST_UNSETTLED_TTL);
+              pass(PAST_UNCERTAIN_TTL);
               return proxies.stream().allMatch(proxy -> proxy.get(table, key).isHit());
             });
   }

@@ -13,17 +13,30 @@ import java.util.Map;
 
 /** A real server on a loopback port, which keeps nothing. */
 public final class RedisServer implements AutoCloseable {
-  /** Set {@code -Dfleet.server=valkey-server} to run the tests against that. */
-  private static final String PROGRAM = System.getProperty("fleet.server", "redis-server");
+  /** The servers that a fleet can use. */
+  public enum Kind {
+    VALKEY("valkey-server"),
+    REDIS("redis-server");
+
+    private final String program;
+
+    Kind(String program) {
+      this.program = program;
+    }
+  }
 
   public final int port = Programs.freePort();
   private final Path log;
   private final ProcessBuilder command;
   private Process process;
 
-  /** With {@code --tls-cert-file} among the options, it speaks only TLS. */
   public RedisServer(Path folder, String... options) {
-    List<String> words = new ArrayList<>(List.of(Programs.find(PROGRAM)));
+    this(Kind.REDIS, folder, options);
+  }
+
+  /** With {@code --tls-cert-file} among the options, it speaks only TLS. */
+  public RedisServer(Kind kind, Path folder, String... options) {
+    List<String> words = new ArrayList<>(List.of(Programs.find(kind.program)));
     words.addAll(List.of("--bind", "127.0.0.1", "--save", "", "--dir", folder.toString()));
     words.addAll(
         List.of(options).contains("--tls-cert-file")

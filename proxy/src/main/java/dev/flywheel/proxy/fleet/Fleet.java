@@ -4,6 +4,11 @@ import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.fleet.link.Link;
+import dev.flywheel.proxy.fleet.member.FleetSettings;
+import dev.flywheel.proxy.fleet.member.FleetStats;
+import dev.flywheel.proxy.fleet.member.Membership;
+import dev.flywheel.proxy.fleet.state.KnownPeers;
 import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.Timeline;
 import java.io.IOException;
@@ -11,7 +16,7 @@ import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 
-/** One cache's place in a fleet. Any thread may call it: the work is done on the timeline. */
+/** Joins one cache to a fleet. Any thread may call it: the work is done on the timeline. */
 public final class Fleet implements Peers {
   private static final CompletableFuture<?> ANNOUNCED = CompletableFuture.completedFuture(null);
 
@@ -42,15 +47,15 @@ public final class Fleet implements Peers {
   }
 
   /**
-   * Says goodbye, once the requests under way have ended and with all their notices. If the result
-   * never comes, the others will find this member silent, which is safe.
+   * Leaves, once the requests under way have ended and their notices are sent. If the result never
+   * comes, the others will find this member silent, which is safe.
    */
   public CompletableFuture<Void> leave() {
     timeline.execute(membership::leave);
     return membership.left;
   }
 
-  /** The cache, as requests must reach it. */
+  /** Wraps the cache, so that each request first checks that the link worked a moment ago. */
   public Backend guard(Backend cached) {
     return membership.guard.around(cached);
   }
@@ -65,16 +70,19 @@ public final class Fleet implements Peers {
 
   /** What the other members' logs call this one. */
   public String name() {
-    return Roster.name(membership.self);
+    return KnownPeers.name(membership.self);
   }
 
   @Override
   public CompletableFuture<?> writing(long table) {
-    if (membership.claims.isAnnounced(table)) {
+    if (!stats().linkUp()) {
+      stats().cutOffWrites.increment();
+    }
+    if (membership.writtenTables.isAnnounced(table)) {
       return ANNOUNCED;
     }
     CompletableFuture<?> write = new CompletableFuture<>();
-    timeline.execute(() -> membership.claim(table, write));
+    timeline.execute(() -> membership.announce(table, write));
     return write;
   }
 
@@ -84,7 +92,7 @@ public final class Fleet implements Peers {
     if (off || notice.kind() == Notice.Kind.SWITCH_ON) {
       timeline.execute(() -> membership.setSwitch(notice.scope(), off));
     } else {
-      membership.enqueue(notice);
+      membership.publish(notice);
     }
   }
 }

@@ -1,0 +1,130 @@
+package dev.flywheel.proxy.fleet.member;
+
+import dev.flywheel.cache.peer.FleetMember;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Notice.Kind;
+import dev.flywheel.cache.peer.Peers;
+import dev.flywheel.cache.peer.Scope;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
+
+/** Stands in for a cache: it holds no data, and records what is invalid, uncertain or off. */
+final class FakeCache implements FleetMember {
+  /** An entry, which is live until its scope, or one around it, is invalidated. */
+  final class Entry {
+    private final Scope scope;
+    private final long filledAfter = invalidations;
+
+    private Entry(Scope scope) {
+      this.scope = scope;
+    }
+
+    boolean isLive() {
+      return !anyAround(scope, id -> lastInvalidation.getOrDefault(id, 0L) > filledAfter);
+    }
+  }
+
+  private final LongSupplier clock;
+  private final Map<Long, Long> lastInvalidation = new HashMap<>();
+  private final Map<Long, Long> uncertainUntil = new HashMap<>();
+  private final List<Long> heldUncertain = new ArrayList<>();
+  private final Set<Long> off = new HashSet<>();
+  private long invalidations;
+  private Peers peers = Peers.NONE;
+
+  FakeCache(LongSupplier clock) {
+    this.clock = clock;
+  }
+
+  Entry fill(Scope scope) {
+    return new Entry(scope);
+  }
+
+  /** Whether an entry filled now would be short-lived. */
+  boolean isUncertain(Scope scope) {
+    long now = clock.getAsLong();
+    return anyAround(
+        scope, id -> heldUncertain.contains(id) || uncertainUntil.getOrDefault(id, now) > now);
+  }
+
+  boolean isOff(Scope scope) {
+    return anyAround(scope, off::contains);
+  }
+
+  /** Completes when the write may be sent. */
+  CompletableFuture<?> beginWrite(Scope scope) {
+    return peers.writing(scope.tableName().id());
+  }
+
+  /** Completes when the write is acknowledged. */
+  CompletableFuture<?> write(Scope scope) {
+    return beginWrite(scope).thenRun(() -> invalidate(scope));
+  }
+
+  void invalidate(Scope scope) {
+    announce(Notice.of(Kind.INVALIDATE, scope, 0));
+  }
+
+  void makeUncertain(Scope scope, Duration time) {
+    announce(Notice.of(Kind.UNCERTAIN, scope, time.toMillis()));
+  }
+
+  /** Applies a notice here, and publishes it. */
+  void announce(Notice notice) {
+    receive(notice);
+    peers.publish(notice);
+  }
+
+  @Override
+  public void join(Peers peers) {
+    this.peers = peers;
+  }
+
+  @Override
+  public void receive(Notice notice) {
+    long scope = notice.scope();
+    switch (notice.kind()) {
+      case INVALIDATE, REDEFINE -> invalidateHere(scope);
+      case UNCERTAIN -> {
+        long until = clock.getAsLong() + Duration.ofMillis(notice.argument()).toNanos();
+        uncertainUntil.merge(scope, until, Math::max);
+        invalidateHere(scope);
+      }
+      case SWITCH_OFF -> {
+        off.add(scope);
+        invalidateHere(scope);
+      }
+      case SWITCH_ON -> off.remove(scope);
+      default -> {}
+    }
+  }
+
+  @Override
+  public void missedNotices() {
+    invalidateHere(Scope.EVERYTHING.id());
+  }
+
+  @Override
+  public Runnable holdUncertain(long scope) {
+    heldUncertain.add(scope);
+    invalidateHere(scope);
+    return () -> heldUncertain.remove(Long.valueOf(scope));
+  }
+
+  private void invalidateHere(long scope) {
+    lastInvalidation.put(scope, ++invalidations);
+  }
+
+  private static boolean anyAround(Scope scope, LongPredicate test) {
+    Scope parent = scope.parent();
+    return test.test(scope.id()) || (parent != null && anyAround(parent, test));
+  }
+}
