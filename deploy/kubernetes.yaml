@@ -1,13 +1,12 @@
 # An application with Flywheel beside it, as a native sidecar (Kubernetes 1.29 or later).
-# Replace the two images, the service account and the region. See docs/install.md.
+# Replace the two images, the service account, the region and the address of Valkey or Redis, and
+# create the secret that holds that server's password. See docs/deployment.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: shop
 spec:
-  # Each replica has its own cache. With more than one, add --fleet (see docs/fleet.md), or a
-  # write through one shows on the others only when their entries expire.
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels:
       app: shop
@@ -20,14 +19,28 @@ spec:
       serviceAccountName: shop
       # A Service named flywheel would otherwise set FLYWHEEL_PORT to tcp://..., which is no port.
       enableServiceLinks: false
+      # The application stops first. Flywheel then needs up to 25 s to finish writes and leave.
+      terminationGracePeriodSeconds: 60
       initContainers:
         - name: flywheel
           image: flywheel:0.1.0
           # This makes it a sidecar: it starts before the application, and stops after it.
           restartPolicy: Always
-          # The API stays on the pod's loopback. Probes come from outside it, so the admin port
-          # opens up, where without --admin-token it gives only health checks and metrics.
-          args: [serve, --upstream=aws, --region=us-east-1, --admin-host=0.0.0.0, --cache-size=256MB]
+          args:
+            - serve
+            - --upstream=aws
+            - --region=us-east-1
+            - --cache-size=256MB
+            # Keep this with one replica too. An update or an eviction runs two pods at once, and
+            # without a fleet the new one would not see the old one's last writes for minutes.
+            - --fleet=rediss://valkey.internal:6379
+            # The API stays on the pod's loopback. Probes come from outside it, so the admin port
+            # opens up, where without --admin-token it gives only health checks and metrics.
+            - --admin-host=0.0.0.0
+          env:
+            - name: FLYWHEEL_FLEET_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: valkey, key: password}
           ports:
             - name: admin
               containerPort: 8090

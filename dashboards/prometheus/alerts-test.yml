@@ -239,6 +239,37 @@ tests:
               summary: a has lost its fleet's link, and caches for a second at most
               runbook: docs/runbook.md#flywheelfleetlinkdown
 
+  - name: a member that writes while cut off, but not a reader, a short cut or a server that is down
+    interval: 1m
+    input_series:
+      - series: flywheel_fleet_link_up{job="shop", instance="writer"}
+        values: 1 1 1 0 0 0 0 1 1
+      - series: flywheel_fleet_cut_off_writes_total{job="shop", instance="writer"}
+        values: 0 0 0 5 10 15 20 20 20
+      - series: flywheel_fleet_link_up{job="shop", instance="reader"}
+        values: 1 1 1 0 0 0 0 1 1
+      - series: flywheel_fleet_cut_off_writes_total{job="shop", instance="reader"}
+        values: 0x8
+      - series: flywheel_fleet_link_up{job="shop", instance="soon-back"}
+        values: 1 1 1 0 1 1 1 1 1
+      - series: flywheel_fleet_cut_off_writes_total{job="shop", instance="soon-back"}
+        values: 0 0 0 5 5 5 5 5 5
+      - series: flywheel_fleet_link_up{job="no-server", instance="writer"}
+        values: 1 1 1 0 0 0 0 1 1
+      - series: flywheel_fleet_cut_off_writes_total{job="no-server", instance="writer"}
+        values: 0 0 0 5 10 15 20 20 20
+    alert_rule_test:
+      - alertname: FlywheelFleetCutOffWriter
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: shop, instance: writer}
+            exp_annotations:
+              summary: writer writes while cut off from its fleet, so the others may go stale
+              runbook: docs/runbook.md#flywheelfleetcutoffwriter
+      - alertname: FlywheelFleetCutOffWriter
+        eval_time: 7m
+        exp_alerts: []
+
   - name: a silent member, once for the fleet, but not one that is soon back
     interval: 1m
     input_series:
@@ -255,5 +286,5 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: flywheel}
             exp_annotations:
-              summary: A member of the fleet is silent, and the tables that it writes are unsettled
+              summary: A member of the fleet is silent, and the tables that it writes are cached for a second at most
               runbook: docs/runbook.md#flywheelfleetmembersilent

@@ -105,10 +105,22 @@ groups:
           summary: "{{ $labels.instance }} has lost its fleet's link, and caches for a second at most"
           runbook: docs/runbook.md#flywheelfleetlinkdown
 
+      # It fires a minute before the default --fleet-forget runs out. With no other member
+      # connected, all of them cache for a second at most, and nothing goes stale.
+      - alert: FlywheelFleetCutOffWriter
+        expr: |
+          increase(flywheel_fleet_cut_off_writes_total[5m]) > 0
+            and max_over_time(flywheel_fleet_link_up[1m]) == 0
+            and on (job) max by (job) (flywheel_fleet_link_up) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} writes while cut off from its fleet, so the others may go stale"
+          runbook: docs/runbook.md#flywheelfleetcutoffwriter
+
       - alert: FlywheelFleetMemberSilent
         expr: max by (job) (flywheel_fleet_members{state="silent"}) > 0
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "A member of the fleet is silent, and the tables that it writes are unsettled"
+          summary: "A member of the fleet is silent, and the tables that it writes are cached for a second at most"
           runbook: docs/runbook.md#flywheelfleetmembersilent

@@ -1,24 +1,36 @@
 package dev.flywheel.app.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.config.Commands;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.RedisServer;
 import dev.flywheel.app.harness.YamlFile;
 import dev.flywheel.app.server.Heap;
 import dev.flywheel.app.server.ServeCommand;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine.Command;
 
 /** Checks the files in {@code deploy/} as far as can be done without a cluster. */
 class SidecarTest {
-  private final JsonNode pod = read("kubernetes.yaml").at("/spec/template/spec/initContainers/0");
-  private final JsonNode task = read("ecs-task.json").at("/containerDefinitions/0");
+  /** The default upstream timeout and 5 s for requests, 5 s for streams, and 3 s for the fleet. */
+  private static final int LONGEST_STOP_SECONDS = 23;
+
+  private final JsonNode podSpec = read("kubernetes.yaml").at("/spec/template/spec");
+  private final JsonNode pod = podSpec.at("/initContainers/0");
+  private final JsonNode containers = read("ecs-task.json").path("containerDefinitions");
+  private final JsonNode task = containers.path(0);
 
   @Command(subcommands = ServeCommand.class)
   static final class Root {}
@@ -44,6 +56,73 @@ class SidecarTest {
       Programs.run(healthCheck);
     }
     assertThat(Programs.attempt(healthCheck).status()).isNotZero();
+  }
+
+  /** Both platforms start the new copy while the old one still writes, even with one replica. */
+  @ParameterizedTest
+  @CsvSource({
+    "kubernetes.yaml, /spec/template/spec/initContainers/0/args",
+    "ecs-task.json, /containerDefinitions/0/command"
+  })
+  void aNewCopySeesTheOldOnesLastWrite(String file, String path, @TempDir Path folder) {
+    try (RedisServer server = new RedisServer(folder);
+        Flywheel store = Flywheel.start("store")) {
+      new Api(store.endpoint()).createTable("orders", false);
+      String[] arguments = onLoopback(read(file).at(path), store, server);
+      try (Flywheel old = Flywheel.start(arguments);
+          Flywheel next = Flywheel.start(arguments)) {
+        Api survivor = new Api(next.endpoint());
+        await().until(() -> survivor.get("orders", "a").isHit());
+        new Api(old.endpoint()).put("orders", "a", "last");
+        await().until(() -> survivor.value("orders", "a").equals("last"));
+      }
+    }
+  }
+
+  @Test
+  void theyLetItFinishItsWritesAfterTheApplicationHasStopped() {
+    assertThat(pod.path("restartPolicy").asText()).isEqualTo("Always");
+    assertThat(podSpec.path("terminationGracePeriodSeconds").asInt())
+        .as("the application's usual 30 s, and then Flywheel's")
+        .isGreaterThan(30 + LONGEST_STOP_SECONDS);
+    assertThat(containers.at("/1/dependsOn/0/containerName")).isEqualTo(task.path("name"));
+    assertThat(task.path("stopTimeout").asInt()).isGreaterThan(LONGEST_STOP_SECONDS);
+  }
+
+  @Test
+  void theFleetIsReachedOverTlsWithAPasswordFromASecret() {
+    for (JsonNode arguments : List.of(pod.path("args"), task.path("command"))) {
+      assertThat(arguments).anyMatch(word -> word.asText().matches("--fleet=rediss://[^@]+"));
+    }
+    for (JsonNode variable : List.of(pod.at("/env/0"), task.at("/secrets/0"))) {
+      assertThat(variable.path("name").asText()).isEqualTo("FLYWHEEL_FLEET_PASSWORD");
+      assertThat(variable.has("valueFrom")).isTrue();
+    }
+  }
+
+  @Test
+  void theTaskKeepsEveryContainersLog() {
+    assertThat(containers)
+        .hasSize(2)
+        .allSatisfy(
+            container -> {
+              assertThat(container.at("/logConfiguration/logDriver").asText()).isEqualTo("awslogs");
+              assertThat(container.at("/logConfiguration/options").fieldNames())
+                  .toIterable()
+                  .contains("awslogs-group", "awslogs-region", "awslogs-stream-prefix");
+            });
+  }
+
+  /** A sample's arguments, with each address replaced. The audit would hide a missed write. */
+  private static String[] onLoopback(JsonNode arguments, Flywheel store, RedisServer server) {
+    Stream<String> sample =
+        arguments
+            .valueStream()
+            .map(JsonNode::asText)
+            .filter(word -> !word.matches("--(upstream|admin-host)=.*"))
+            .map(word -> word.startsWith("--fleet=") ? "--fleet=" + server.url() : word);
+    return Stream.concat(sample, Stream.of("--upstream=" + store.endpoint(), "--audit-budget=0"))
+        .toArray(String[]::new);
   }
 
   /** Only parses them: started, they would call AWS. */
