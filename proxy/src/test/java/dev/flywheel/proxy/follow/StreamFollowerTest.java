@@ -1,6 +1,7 @@
 package dev.flywheel.proxy.follow;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,8 +98,8 @@ class StreamFollowerTest extends FollowerTestBase {
   @Test
   void aLongBacklogIsSkippedButOnlyOnceTheStreamCanBeRead() {
     stream.failure = ErrorType.LIMIT_EXCEEDED;
-    assertThat(heardIn(ofSeconds(300))).isEmpty();
-    assertThat(lag()).isGreaterThanOrEqualTo(ofSeconds(300));
+    assertThat(heardIn(ofMinutes(5))).isEmpty();
+    assertThat(lag()).isGreaterThanOrEqualTo(ofMinutes(5));
 
     stream.failure = null;
     assertThat(heardIn(ofSeconds(11))).containsOnly(INVALIDATE);
