@@ -66,6 +66,10 @@ final class Connection {
   private boolean stepping;
   private boolean draining;
   private boolean lastRequest;
+
+  /** Whether any output that is still unsent may include a write's reply. */
+  private boolean owesWriteReply;
+
   private int plainBytes;
   private @Nullable Head generalHead;
 
@@ -81,7 +85,7 @@ final class Connection {
 
   /** Takes over bytes from the client. */
   void received(ByteBuf bytes) {
-    if (state == State.PLAIN_BODY || state == State.GENERAL_BODY || state == State.DISCARDING) {
+    if (isUploading()) {
       silence.transferred(bytes.readableBytes());
     }
     input.add(bytes);
@@ -97,6 +101,7 @@ final class Connection {
     advance();
   }
 
+  /** Goes on as far as the input, the backend and the client's reading allow. */
   void advance() {
     // A reply that is given at once, as a hit's is, calls this from inside a step.
     if (!stepping) {
@@ -247,6 +252,7 @@ final class Connection {
     long now = System.nanoTime();
     exchange.end(reply, now);
     silence.end(now);
+    owesWriteReply = exchange.mayWrite() || (owesWriteReply && output.hasUnsent());
     output.send(reply, room, lastRequest || draining, now);
   }
 
@@ -256,7 +262,7 @@ final class Connection {
     return enter(State.CLOSING);
   }
 
-  /** Returns true, as a step that has changed the state does. A write may have closed us first. */
+  /** Ends a step. A failure to send may have closed the connection during it, and that is final. */
   private boolean enter(State next) {
     if (state != State.CLOSED) {
       state = next;
@@ -296,14 +302,11 @@ final class Connection {
    * write's reply, since a client that lost it would repeat the write.
    */
   boolean mayGiveWay() {
-    if (output.hasUnsent()) {
-      return state != State.ASKING && !exchange.mayWrite() && silence.exceeds(Limit.CONTENDED);
+    if (state == State.ASKING || (owesWriteReply && output.hasUnsent())) {
+      return false;
     }
-    return switch (state) {
-      case PLAIN_BODY, GENERAL_BODY, DISCARDING -> silence.exceeds(Limit.CONTENDED);
-      case ASKING -> false;
-      case IDLE, GENERAL_HEAD, SENDING, CLOSING, CLOSED -> true;
-    };
+    boolean transferring = isUploading() || output.hasUnsent();
+    return !transferring || silence.exceeds(Limit.CONTENDED);
   }
 
   long silentSince() {
@@ -311,11 +314,17 @@ final class Connection {
   }
 
   private Limit silenceLimit() {
-    return switch (state) {
-      case PLAIN_BODY, GENERAL_BODY, DISCARDING -> Limit.UPLOAD;
-      case CLOSING -> output.hasUnsent() ? Limit.DOWNLOAD : Limit.CLOSING;
-      default -> output.hasUnsent() ? Limit.DOWNLOAD : Limit.IDLE;
-    };
+    if (output.hasUnsent()) {
+      return Limit.DOWNLOAD;
+    }
+    if (isUploading()) {
+      return Limit.UPLOAD;
+    }
+    return state == State.CLOSING ? Limit.CLOSING : Limit.IDLE;
+  }
+
+  private boolean isUploading() {
+    return state == State.PLAIN_BODY || state == State.GENERAL_BODY || state == State.DISCARDING;
   }
 
   private boolean holdsScarceMemory() {
