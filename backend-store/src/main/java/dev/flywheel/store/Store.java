@@ -28,13 +28,13 @@ import java.util.function.Consumer;
 /** The bundled store: DynamoDB's API on RocksDB, for one machine. Its indexes never lag. */
 public final class Store implements Backend, AutoCloseable {
 
-  /** Requests that are not yet answered may weigh this much. More are throttled. */
+  /** The most bytes of requests that may await an answer. More are throttled. */
   private static final long MAX_PENDING_BYTES = 64L << 20;
 
-  /** What a request weighs besides its body. */
+  /** The bytes counted for a request besides its body. */
   private static final int REQUEST_OVERHEAD = 2048;
 
-  /** Added to the pending weight on closing, so that no more requests are admitted. */
+  /** Added to the pending bytes on closing, so that no more requests are admitted. */
   private static final long CLOSED = 1L << 60;
 
   private final StoreSettings settings;
@@ -67,7 +67,7 @@ public final class Store implements Backend, AutoCloseable {
    *     or of an unknown format version
    */
   public static Store open(StoreSettings settings) throws IOException {
-    Database database = Database.open(settings.dataDir());
+    Database database = Database.open(settings.dataDir(), settings.memory());
     try {
       Store store = new Store(settings, new Ledger(database));
       store.housekeeper.start();
@@ -97,6 +97,11 @@ public final class Store implements Backend, AutoCloseable {
   /** How many partitions have split since the store was opened. */
   public long splits() {
     return housekeeper.splits();
+  }
+
+  /** Whether the disk has failed a write. The store then takes none until it is opened again. */
+  public boolean diskFailed() {
+    return ledger.diskFailed();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.flywheel.app.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.app.config.Setting;
 import dev.flywheel.app.config.Units;
@@ -10,18 +12,24 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The cache's options, and each table's departures from them. */
 final class CacheOptions {
+  private static final System.Logger LOG = System.getLogger(CacheOptions.class.getName());
+
   @Option(
       names = "--cache-size",
       paramLabel = "SIZE",
       converter = Units.Size.class,
       defaultValue = "256MB",
-      description = "The heap that cached items and queries may fill.")
-  long size;
+      description = "The heap that cached items and queries may fill; less if memory is short.")
+  private long size;
 
   @Option(
       names = "--item-ttl",
@@ -67,7 +75,21 @@ final class CacheOptions {
       description = "The share of the read units saved that those may cost; 0 for no audit.")
   double auditBudget;
 
+  @Spec(Spec.Target.MIXEE)
+  private @Nullable CommandSpec command;
+
   private final Map<String, TableSettings> tables = new HashMap<>();
+
+  /** The size, if a flag, a variable or the file sets it. */
+  OptionalLong givenSize() {
+    return requireNonNull(command).commandLine().getParseResult().hasMatchedOption("--cache-size")
+        ? OptionalLong.of(size)
+        : OptionalLong.empty();
+  }
+
+  long size() {
+    return givenSize().orElse(Heap.defaultCacheIn(Runtime.getRuntime().maxMemory()));
+  }
 
   void configure(ConfigFile file) {
     for (Setting table : file.section(ConfigFile.TABLES)) {
@@ -79,9 +101,15 @@ final class CacheOptions {
   }
 
   CacheSettings settings(Duration deadline) {
+    if (size() < size) {
+      LOG.log(
+          System.Logger.Level.INFO,
+          "Memory is short, so --cache-size is {0} MB instead of its default",
+          size() / Heap.MEGABYTE);
+    }
     AuditSettings audit = new AuditSettings(auditInterval, auditBudget);
     return new CacheSettings(
-        size, defaults(), Map.copyOf(tables), unsettledTtl, deadline, audit, shadow);
+        size(), defaults(), Map.copyOf(tables), unsettledTtl, deadline, audit, shadow);
   }
 
   private TableSettings defaults() {

@@ -13,6 +13,7 @@ import dev.flywheel.proxy.metrics.Metrics;
 import dev.flywheel.proxy.upstream.Upstream;
 import dev.flywheel.store.Store;
 import io.vertx.core.Vertx;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,17 @@ public final class ServeCommand extends ServerCommand {
 
   @Override
   public long cacheSize() {
-    return caching.size;
+    return caching.size();
+  }
+
+  @Override
+  OptionalLong givenCacheSize() {
+    return caching.givenSize();
+  }
+
+  @Override
+  boolean hasStore() {
+    return remote.address == null;
   }
 
   @Override

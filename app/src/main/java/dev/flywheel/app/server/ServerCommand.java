@@ -17,11 +17,14 @@ import dev.flywheel.store.partition.Access;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.net.URI;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Mixin;
 
 /** What {@code serve} and {@code store} share: the ports, the guards, starting and stopping. */
@@ -31,15 +34,35 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
   @Mixin final AccessOptions access = new AccessOptions();
   @Mixin final StoreOptions store = new StoreOptions();
 
+  private long memoryLimit;
+  private BooleanSupplier diskFailed = () -> false;
+
   /** Opens the backend, and all that works beside it. */
   abstract Service open(Parts parts, Vertx vertx, Metrics metrics, Status status);
 
   /** The bytes of heap that the service will fill. */
   abstract long cacheSize();
 
+  /** The same, unless it is left to depend on the heap. */
+  abstract OptionalLong givenCacheSize();
+
+  abstract boolean hasStore();
+
   @Override
   public void configure(ConfigFile file) {
     access.configure(file);
+    memoryLimit = MemoryPlan.findLimit();
+  }
+
+  /** The flags with which a JVM that runs this fits in memory. Throws {@link UserError} if none. */
+  public List<String> javaFlags() {
+    listen.check(access.hasKeys());
+    return memoryPlan().javaFlags(givenCacheSize());
+  }
+
+  private MemoryPlan memoryPlan() {
+    int processors = Math.max(listen.threads, Runtime.getRuntime().availableProcessors());
+    return new MemoryPlan(memoryLimit, hasStore(), processors);
   }
 
   @Override
@@ -107,16 +130,17 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
         worker.scheduleWithFixedDelay(status::sample, period, period, TimeUnit.MILLISECONDS);
     AdminOptions at = listen.admin;
     AdminGuard guard = new AdminGuard(at.token(), at.host(), access.hasKeys());
-    AdminServer admin = new AdminServer(vertx, metrics, status, guard, worker);
+    AdminServer admin = new AdminServer(vertx, metrics, status, guard, worker, diskFailed);
     bound(admin.listen(at.host(), at.port()), "--admin-port " + at.port() + " on " + at.host());
     admin.ready(true);
     parts.onClose(() -> admin.ready(false));
     return admin;
   }
 
-  /** Opens the bundled store, and shows its partitions on the admin port. */
+  /** Opens the bundled store, and shows its partitions and its health on the admin port. */
   Store openStore(Parts parts, Metrics metrics) {
-    Store opened = store.open(parts);
+    Store opened = store.open(parts, memoryPlan().storeCaches());
+    diskFailed = opened::diskFailed;
     metrics.watch(
         new StoreFigures(
             () -> opened.partitions().stream().map(ServerCommand::figures).toList(),

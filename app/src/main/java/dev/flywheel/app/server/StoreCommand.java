@@ -6,6 +6,7 @@ import dev.flywheel.proxy.http.SimulatedDistance;
 import dev.flywheel.proxy.metrics.Metrics;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.OptionalLong;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -24,6 +25,16 @@ public final class StoreCommand extends ServerCommand {
   @Override
   long cacheSize() {
     return 0;
+  }
+
+  @Override
+  OptionalLong givenCacheSize() {
+    return OptionalLong.of(0);
+  }
+
+  @Override
+  boolean hasStore() {
+    return true;
   }
 
   @Override

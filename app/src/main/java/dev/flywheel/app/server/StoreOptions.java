@@ -40,7 +40,7 @@ final class StoreOptions {
       description = "How long a partition stays hot before it splits.")
   Duration splitAfter = Duration.ZERO;
 
-  Store open(Parts parts) {
+  Store open(Parts parts, long memory) {
     if (splitSize == 0 || splitHeat == 0) {
       throw new UserError("--split-size and --split-heat must be above zero");
     }
@@ -51,7 +51,8 @@ final class StoreOptions {
                   .withEnforceCapacity(enforceCapacity)
                   .withSplitSize(splitSize)
                   .withSplitHeat(splitHeat)
-                  .withSplitAfter(splitAfter)));
+                  .withSplitAfter(splitAfter)
+                  .withMemory(memory)));
     } catch (IOException e) {
       throw new UserError(String.valueOf(e.getMessage()));
     }

@@ -60,12 +60,6 @@ class ManualTest {
   }
 
   @Test
-  void aSmallMachineGetsASmallerHeapOrNone() {
-    assertThat(Heap.megabytesWithin(768L << 20, 256L << 20)).hasValue(499);
-    assertThat(Heap.megabytesWithin(512L << 20, 256L << 20)).isEmpty();
-  }
-
-  @Test
   void itsSampleFileDoesWhatItSays() throws IOException {
     assertThat(manual).contains(Files.readString(SAMPLE));
     String[] arguments = {"--config=" + SAMPLE, "--access-key=shop:1", "--access-key=reports:2"};

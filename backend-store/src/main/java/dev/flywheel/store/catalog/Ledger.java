@@ -9,16 +9,17 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store's state, in two editions. Writers see the <em>latest</em>, which a crash could partly
- * lose, so they answer only after {@link #synced}, even with an error. Readers see a {@link View}
- * that is captured before a sync and published after it, but before any writer is answered. So a
- * read never waits, shows every acknowledged write, and shows nothing that a crash could take back.
+ * The store's state, as writers and as readers see it. Writers see the <em>latest</em>, which a
+ * crash could partly lose, so they answer only after {@link #synced}, even with an error. Readers
+ * see a {@link View} that is captured before a sync and published after it, but before any writer
+ * is answered. So a read never waits, shows every acknowledged write, and shows nothing that a
+ * crash could take back.
  */
 public final class Ledger implements AutoCloseable {
   private final Database database;
   private final GroupCommit groupCommit;
 
-  /** Keeps a view from falling between a change to definitions' rows and to the catalog. */
+  /** Held to change definitions' rows and the catalog, so that a view has both changes or none. */
   private final Object catalogChange = new Object();
 
   private volatile Catalog catalog;
@@ -42,6 +43,10 @@ public final class Ledger implements AutoCloseable {
 
   public Rows latestRows() {
     return database.latest();
+  }
+
+  public boolean diskFailed() {
+    return database.hasFailed();
   }
 
   /** The durable state, which the caller closes. */
@@ -82,22 +87,22 @@ public final class Ledger implements AutoCloseable {
   private void sync() {
     database.requireHealthy();
     long version;
-    View spare;
+    View toClose;
     synchronized (catalogChange) {
       version = database.version();
       if (version == durableVersion) {
         return;
       }
-      spare = new View(catalog, database.snapshot());
+      toClose = new View(catalog, database.snapshot());
     }
     try {
       database.sync();
-      View published = spare;
-      spare = durable;
+      View published = toClose;
+      toClose = durable;
       durable = published;
       durableVersion = version;
     } finally {
-      spare.close();
+      toClose.close();
     }
   }
 }

@@ -32,17 +32,19 @@ public final class Database implements AutoCloseable {
   private static final long MB = 1024 * 1024;
 
   private final DataFolder folder;
-  // Half is kept for indexes and filters first, so that reads of cold items do not evict them.
-  private final LRUCache blockCache = new LRUCache(96 * MB, -1, false, 0.5);
+  private final LRUCache blockCache;
   private final BloomFilter filter = new BloomFilter(10);
   private final WriteOptions unsynced = new WriteOptions();
-  private final Options options = options();
+  private final Options options;
   private final RocksDB db;
   private final Rows latest;
   private final AtomicReference<@Nullable DiskException> failure = new AtomicReference<>();
 
-  private Database(DataFolder folder, boolean create) throws RocksDBException {
+  private Database(DataFolder folder, boolean create, long memory) throws RocksDBException {
     this.folder = folder;
+    // Half is kept for indexes and filters first, so that reads of cold items do not evict them.
+    blockCache = new LRUCache(memory / 7 * 3, -1, false, 0.5);
+    options = options(memory / 7 * 2);
     try {
       db = RocksDB.open(options.setCreateIfMissing(create), folder.database().toString());
     } catch (RocksDBException e) {
@@ -52,14 +54,18 @@ public final class Database implements AutoCloseable {
     latest = new Rows(db, null);
   }
 
-  /** Throws with a one-line message that names the cause. */
-  public static Database open(Path path) throws IOException {
+  /**
+   * Throws with a one-line message that names the cause.
+   *
+   * @param memory the bytes for the block cache and the two write buffers
+   */
+  public static Database open(Path path, long memory) throws IOException {
     loadLibrary();
     DataFolder folder = DataFolder.open(path);
     Database database = null;
     try {
       boolean create = folder.beginCreation();
-      database = new Database(folder, create);
+      database = new Database(folder, create, memory);
       if (create) {
         folder.finishCreation();
       }
@@ -107,6 +113,11 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** Whether a write or a sync has failed, so that all later ones do. */
+  public boolean hasFailed() {
+    return failure.get() != null;
+  }
+
   public void requireHealthy() {
     DiskException first = failure.get();
     if (first != null) {
@@ -133,11 +144,11 @@ public final class Database implements AutoCloseable {
     return fault;
   }
 
-  private Options options() {
+  private Options options(long writeBuffer) {
     return new Options()
         .setManualWalFlush(true)
         .useCappedPrefixExtractor(RowKey.PREFIX)
-        .setWriteBufferSize(64 * MB)
+        .setWriteBufferSize(writeBuffer)
         .setMaxWriteBufferNumber(2)
         .setMemtablePrefixBloomSizeRatio(0.02)
         .setMemtableWholeKeyFiltering(true)

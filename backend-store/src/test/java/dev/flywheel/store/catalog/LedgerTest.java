@@ -14,7 +14,7 @@ class LedgerTest {
   @Test
   void aViewShowsAWriteOnlyOnceItIsSyncedAndNeverChanges(@TempDir Path folder) throws IOException {
     byte[] key = Keyspace.ITEMS.of(1).bytes();
-    try (Ledger ledger = new Ledger(Database.open(folder))) {
+    try (Ledger ledger = new Ledger(Database.open(folder, 32 << 20))) {
       Batch batch = new Batch();
       batch.put(key, new byte[] {1});
       ledger.write(batch);

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -41,19 +42,31 @@ public final class AdminServer {
   private final AdminApi api;
   private final AdminGuard guard;
   private final Executor worker;
+  private final BooleanSupplier diskFailed;
   private final LivePage page = new LivePage();
   private final Semaphore places = new Semaphore(MAX_WAITING);
   private final HttpServer server;
   private volatile boolean ready;
 
-  /** The worker is one thread: that on which the status takes its samples. */
+  /**
+   * Serves nothing until {@link #listen}.
+   *
+   * @param worker the one thread on which the status takes its samples
+   * @param diskFailed whether the bundled store has stopped taking writes; it must not block
+   */
   public AdminServer(
-      Vertx vertx, Metrics metrics, Status status, AdminGuard guard, Executor worker) {
+      Vertx vertx,
+      Metrics metrics,
+      Status status,
+      AdminGuard guard,
+      Executor worker,
+      BooleanSupplier diskFailed) {
     this.vertx = vertx;
     this.metrics = metrics;
     this.api = new AdminApi(metrics, status);
     this.guard = guard;
     this.worker = worker;
+    this.diskFailed = diskFailed;
     HttpServerOptions options =
         new HttpServerOptions().setIdleTimeout(IDLE_SECONDS).setHttp2ClearTextEnabled(false);
     server =
@@ -89,13 +102,18 @@ public final class AdminServer {
       case "/metrics" ->
           work(() -> CompletableFuture.completedFuture(Answer.text(200, metrics.scrape())));
       case "/healthz" -> Future.succeededFuture(Answer.text(200, "ok\n"));
-      case "/readyz" ->
-          Future.succeededFuture(
-              ready ? Answer.text(200, "ready\n") : Answer.text(503, "not ready\n"));
+      case "/readyz" -> Future.succeededFuture(readiness());
       case "/" -> Future.succeededFuture(frontPage(request));
       default ->
           path.startsWith("/api/") ? call(request, path) : Future.succeededFuture(page.file(path));
     };
+  }
+
+  private Answer readiness() {
+    if (diskFailed.getAsBoolean()) {
+      return Answer.text(503, "not ready: the store's disk is full or has failed\n");
+    }
+    return ready ? Answer.text(200, "ready\n") : Answer.text(503, "not ready\n");
   }
 
   /** The page holds no data. A refusal has it as its body too, so that it can ask for the token. */

@@ -1,0 +1,152 @@
+package dev.flywheel.app.memory;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Wire;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+/** Writes and reads batches of items of 2 KB to 390 KB, which do not compress, from 16 clients. */
+final class Load {
+  private static final String TABLE = "load";
+  private static final int CLIENTS = 16;
+  private static final int SLOW_READERS = 200;
+  private static final int ITEMS_IN_BATCH = 25;
+  private static final int MAX_ATTEMPTS = 600;
+
+  /** The size of the items in each batch of a round, in KB. A round holds about 20 MB. */
+  private static final List<Integer> ROUND = round();
+
+  private interface Step {
+    void run(Wire wire, int batch) throws IOException, InterruptedException;
+  }
+
+  private final URI endpoint;
+  private final int batches;
+
+  Load(URI endpoint, int megabytes) {
+    this.endpoint = endpoint;
+    this.batches = (megabytes + 19) / 20 * ROUND.size();
+  }
+
+  /** Writes everything, reads it back, and does both at once, as clients leave replies unread. */
+  void run() throws Exception {
+    new Api(endpoint).createTable(TABLE, false);
+    inParallel(batches, Load::write);
+    inParallel(batches, Load::read);
+    List<Wire> slowReaders = new ArrayList<>();
+    try {
+      for (int i = 0; i < SLOW_READERS; i++) {
+        slowReaders.add(new Wire(endpoint));
+        slowReaders.get(i).send(reading(0, ITEMS_IN_BATCH / 2)).awaitReply();
+      }
+      inParallel(batches / 8, Load::write);
+    } finally {
+      for (Wire wire : slowReaders) {
+        wire.close();
+      }
+    }
+  }
+
+  private static List<Integer> round() {
+    List<Integer> sizes = new ArrayList<>(List.of(390));
+    sizes.addAll(Collections.nCopies(10, 24));
+    sizes.addAll(Collections.nCopies(95, 2));
+    return sizes;
+  }
+
+  private static void write(Wire wire, int batch) throws IOException, InterruptedException {
+    String puts =
+        IntStream.range(0, ITEMS_IN_BATCH)
+            .mapToObj(
+                i ->
+                    "{'PutRequest':{'Item':{'pk':{'S':'%s'},'v':{'S':'%s'}}}}"
+                        .formatted(key(batch, i), value(batch, i)))
+            .collect(joining(",", "{'RequestItems':{'" + TABLE + "':[", "]}}"));
+    for (int calls = 1; puts.contains("PutRequest"); calls++) {
+      assertThat(calls).as("each call writes an item").isLessThanOrEqualTo(ITEMS_IN_BATCH);
+      puts =
+          retried(wire, Wire.request("BatchWriteItem", puts))
+              .replace("UnprocessedItems", "RequestItems");
+    }
+  }
+
+  private static void read(Wire wire, int batch) throws IOException, InterruptedException {
+    String all = retried(wire, reading(batch, ITEMS_IN_BATCH));
+    for (int i = 0; i < ITEMS_IN_BATCH; i++) {
+      // A batch leaves keys unprocessed when memory is short.
+      String start = value(batch, i).substring(0, 32);
+      if (!all.contains(start)) {
+        String one = retried(wire, Wire.request("GetItem", Api.getting(TABLE, key(batch, i))));
+        assertThat(one.contains(start)).as(key(batch, i)).isTrue();
+      }
+    }
+  }
+
+  private static String reading(int batch, int items) {
+    return Wire.request(
+        "BatchGetItem",
+        IntStream.range(0, items)
+            .mapToObj(i -> "{'pk':{'S':'" + key(batch, i) + "'}}")
+            .collect(joining(",", "{'RequestItems':{'" + TABLE + "':{'Keys':[", "]}}}")));
+  }
+
+  private static String key(int batch, int item) {
+    return batch + "-" + item;
+  }
+
+  private static String value(int batch, int item) {
+    byte[] bytes = new byte[ROUND.get(batch % ROUND.size()) * 768];
+    new SplittableRandom(batch * ITEMS_IN_BATCH + item).nextBytes(bytes);
+    return Base64.getEncoder().encodeToString(bytes);
+  }
+
+  private static String retried(Wire wire, String request)
+      throws IOException, InterruptedException {
+    Wire.Response response = wire.send(request).read();
+    for (int attempt = 1; response.saysBusy() && attempt < MAX_ATTEMPTS; attempt++) {
+      Thread.sleep(200);
+      response = wire.send(request).read();
+    }
+    assertThat(response).returns(200, Wire.Response::status);
+    return response.body();
+  }
+
+  private void inParallel(int count, Step step) throws Exception {
+    AtomicInteger next = new AtomicInteger();
+    Callable<Integer> client =
+        () -> {
+          try (Wire wire = new Wire(endpoint)) {
+            for (int batch = next.getAndIncrement();
+                batch < count;
+                batch = next.getAndIncrement()) {
+              step.run(wire, batch);
+            }
+            return count;
+          }
+        };
+    ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
+    try {
+      for (Future<Integer> done :
+          threads.invokeAll(Collections.nCopies(CLIENTS, client), 15, TimeUnit.MINUTES)) {
+        done.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+}
