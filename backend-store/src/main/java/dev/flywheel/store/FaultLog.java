@@ -2,15 +2,15 @@ package dev.flywheel.store;
 
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Logs faults, but not one like the last: a failed disk would otherwise fill the log. */
+/** Logs a fault unless it repeats the previous one, so that a failed disk cannot fill the log. */
 final class FaultLog {
   private static final System.Logger LOG = System.getLogger(Store.class.getName());
 
   private final AtomicReference<String> last = new AtomicReference<>("");
 
   void report(String what, Throwable fault) {
-    String likeness = what + fault;
-    if (!likeness.equals(last.getAndSet(likeness))) {
+    String summary = what + fault;
+    if (!summary.equals(last.getAndSet(summary))) {
       LOG.log(System.Logger.Level.ERROR, what, fault);
     }
   }

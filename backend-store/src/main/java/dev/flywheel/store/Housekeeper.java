@@ -75,7 +75,6 @@ final class Housekeeper implements AutoCloseable {
       boolean busy = false;
       try {
         busy = step();
-
       } catch (RuntimeException | OutOfMemoryError e) {
         faults.report("The store's background work failed", e);
       }

@@ -17,9 +17,7 @@ import java.util.function.IntToDoubleFunction;
  * Samples heat, and splits partitions that are too large, too hot or too few. One thread runs it.
  */
 final class Splitter {
-  /**
-   * A split for heat must leave the cooler child this share of it, which one hot key never does.
-   */
+  /** The least share of the load that each half must get. One hot key thus causes no split. */
   private static final double MIN_HEAT_SHARE = 0.2;
 
   private final Ledger ledger;
@@ -99,7 +97,7 @@ final class Splitter {
   }
 
   /**
-   * The slot that divides the weight most evenly, or 0 if the lighter side gets only this share.
+   * The slot that divides the weight most evenly, or 0 if one side gets no more than this share.
    */
   private static int bestCut(HashRange range, IntToDoubleFunction weight, double minShare) {
     double total = range.sum(weight);

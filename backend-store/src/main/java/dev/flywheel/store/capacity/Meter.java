@@ -48,7 +48,7 @@ public final class Meter {
     room.take(HeapCost.of(item));
   }
 
-  /** Like {@link #hold}, for a page: one that has rows ends early instead, and this is false. */
+  /** Like {@link #hold}, but returns false if there is no room and the page can end early. */
   public boolean holdInPage(Item item, boolean pageHasRows) {
     try {
       hold(item);
@@ -61,7 +61,7 @@ public final class Meter {
     }
   }
 
-  /** From now each allowance is asked once, or a large transaction would throttle itself. */
+  /** Checks each allowance only once from now, so that a large transaction is admitted whole. */
   public void admitAsOne() {
     admittedBy = new HashSet<>();
   }
@@ -104,7 +104,7 @@ public final class Meter {
     return requireNonNull(consumed.get(nameOrArn));
   }
 
-  /** Throws a throttling error if the table, the index or the slot's partition is spent. */
+  /** Throws a throttling error if the table, the index or the partition has no capacity left. */
   public void admit(Access access, Table table, @Nullable IndexDefinition index, int slot) {
     if (!enforce) {
       return;

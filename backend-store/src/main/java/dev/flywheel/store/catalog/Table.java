@@ -77,7 +77,9 @@ public final class Table {
     return definition.key();
   }
 
-  /** The enabled stream. The catalog has a later word on what it has trimmed. */
+  /**
+   * The enabled stream. Its trim positions may be out of date: the catalog has the current ones.
+   */
   public @Nullable StreamDefinition stream() {
     return stream;
   }
@@ -95,7 +97,7 @@ public final class Table {
     return heat;
   }
 
-  /** No entry that a sweep has yet to see expires before this second. */
+  /** The earliest second at which an item may expire that no sweep has read yet. */
   public AtomicLong earliestExpiry() {
     return earliestExpiry;
   }

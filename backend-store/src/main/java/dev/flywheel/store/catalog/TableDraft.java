@@ -130,7 +130,7 @@ public final class TableDraft {
       long end = lastPosition(range);
       List<Shard> shards = new ArrayList<>(stream.shards());
       shards.replaceAll(shard -> shard.id() == range.id() ? shard.closed(end, now) : shard);
-      // A position is left out, so that a child starts after its parent's ending sequence number.
+      // One position is skipped, so that a child starts after its parent's ending sequence number.
       children.forEach(child -> shards.add(Shard.opened(child.id(), range.id(), end + 1)));
       stream = stream.with(shards);
     }

@@ -22,7 +22,7 @@ public final class View implements AutoCloseable {
     return rows;
   }
 
-  /** Fails if the last holder has already let go. */
+  /** Adds a holder. Returns false if every holder has already closed the view. */
   boolean tryHold() {
     return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
   }

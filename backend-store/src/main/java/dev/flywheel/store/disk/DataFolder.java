@@ -23,7 +23,7 @@ final class DataFolder implements AutoCloseable {
   private static final String VERSION = "flywheel-store 1";
   private static final String FORMAT = "FORMAT";
 
-  /** Stands for FORMAT until the database exists, so that a crash meanwhile is told from damage. */
+  /** FORMAT's name until the database exists. After a crash, it shows that creation may resume. */
   private static final String FORMAT_PENDING = "FORMAT.new";
 
   private final Path path;
@@ -52,7 +52,7 @@ final class DataFolder implements AutoCloseable {
     return path.resolve("db");
   }
 
-  /** Marks a folder that has no database yet as ours, and says whether this is one. */
+  /** Marks a folder that has no database yet as ours, and says whether it had none. */
   boolean beginCreation() throws IOException {
     if (Files.exists(path.resolve(FORMAT))) {
       return false;

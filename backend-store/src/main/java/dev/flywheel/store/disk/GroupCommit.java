@@ -26,7 +26,7 @@ public final class GroupCommit implements AutoCloseable {
     return commit;
   }
 
-  /** Completes as a sync does that starts after this call. */
+  /** Completes with the outcome of the first sync that starts after this call. */
   public CompletableFuture<@Nullable Void> next() {
     CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
     waiting.add(done);

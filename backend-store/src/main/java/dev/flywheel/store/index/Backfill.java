@@ -18,9 +18,10 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /**
- * Gives a table's older items their entries in a new global index or expiry queue. Writers keep
- * those up from the moment they are defined, so the backfill passes each item once, under its
- * partition's lock. Its place is saved in the batch that holds the entries, and outlives a crash.
+ * Gives a table's older items their entries in a new global index or expiry queue. Writers maintain
+ * both from the moment they are defined, so the backfill visits each item once, under its
+ * partition's lock. Its progress is saved in the batch that holds the entries, and outlives a
+ * crash.
  */
 public final class Backfill {
   private static final int STEP_ITEMS = 256;
@@ -81,7 +82,7 @@ public final class Backfill {
         table,
         ttl.id(),
         (item, batch) -> seconds.add(ExpiryQueue.move(batch, table, null, item)))) {
-      // Writers may have announced entries to a sweep of an earlier queue.
+      // Have the whole queue swept: a sweep of an earlier queue may have reset the earliest expiry.
       seconds.add(1L);
 
       TableDefinition.TimeToLive filled =
@@ -91,7 +92,7 @@ public final class Backfill {
     seconds.forEach(second -> ExpiryQueue.announce(table, second));
   }
 
-  /** Passes some items of one partition, and says whether the table's last is behind. */
+  /** Visits some items of one partition. Returns true once the table has none left. */
   private boolean advance(Table table, int owner, BiConsumer<Item, Batch> addEntry) {
     byte[] placeKey = Keyspace.BACKFILL.of(owner).bytes();
     byte[] place = ledger.latestRows().get(placeKey);
@@ -114,7 +115,7 @@ public final class Backfill {
         });
   }
 
-  /** Returns the last key passed. */
+  /** Returns the last key visited. */
   private byte[] pass(
       KeyRange rest, Partition partition, Batch batch, BiConsumer<Item, Batch> addEntry) {
     List<byte[]> passed = new ArrayList<>(List.of(rest.from()));

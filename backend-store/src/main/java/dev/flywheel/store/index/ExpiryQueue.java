@@ -21,7 +21,7 @@ public final class ExpiryQueue {
 
   private ExpiryQueue() {}
 
-  /** When the item expires; 0, which is too long ago to count, if it never does. */
+  /** The epoch second at which the item expires, or 0 if it never does. */
   public static long expiryOf(TableDefinition.TimeToLive ttl, @Nullable Item item) {
     return item != null
             && item.get(ttl.attribute()) instanceof N time

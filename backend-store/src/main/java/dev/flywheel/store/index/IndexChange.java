@@ -52,7 +52,7 @@ public record IndexChange(
     return (added == null ? 0 : 1) - (removed == null ? 0 : 1);
   }
 
-  /** Takes the slot of the table's item. */
+  /** Adds the change to a batch. The slot is that of the item in its table. */
   public void addTo(Batch batch, Table table, int slot) {
     if (removed != null && (added == null || !Arrays.equals(removed.rowKey(), added.rowKey()))) {
       batch.delete(removed.rowKey());

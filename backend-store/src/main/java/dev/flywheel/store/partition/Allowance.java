@@ -12,12 +12,12 @@ public final class Allowance {
   private static final long SECOND = 1_000_000_000;
   private static final long UNUSED = Long.MIN_VALUE;
 
-  // A balance is kept as the time at which it was, or will be, zero.
+  // A balance is stored as the time at which it was, or will be, zero.
   private final AtomicLong readsEmptyAt = new AtomicLong(UNUSED);
   private final AtomicLong writesEmptyAt = new AtomicLong(UNUSED);
 
   public boolean admits(Access access, InstantSource clock) {
-    // The clock is read second: against an earlier time, a later request's payment would be a debt.
+    // The clock is read last. With an older time, a concurrent payment would look like a debt.
     return emptyAt(access).get() < clock.millis() * 1_000_000;
   }
 

@@ -84,7 +84,7 @@ public final class Page {
     return scanned;
   }
 
-  /** The last row read, if the page is full. As in DynamoDB, no more need follow. */
+  /** The last row read, if the page is full. As in DynamoDB, the next page may be empty. */
   public byte @Nullable [] stoppedAt() {
     return stoppedAt;
   }

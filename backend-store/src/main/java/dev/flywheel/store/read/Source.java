@@ -77,7 +77,7 @@ public record Source(String tableName, Table table, @Nullable IndexDefinition in
     return !missing.isEmpty();
   }
 
-  /** A query's filter may read only what an index holds. To a scan's, the rest is missing. */
+  /** Refuses a query's filter that reads an attribute which the index lacks. Scans allow it. */
   public void requireFilterable(Condition filter) {
     List<String> missing = unprojected(filter.paths());
     if (index != null && !missing.isEmpty()) {

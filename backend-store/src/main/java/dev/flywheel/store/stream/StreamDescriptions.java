@@ -114,7 +114,7 @@ public final class StreamDescriptions {
     if (shard.parent() != 0) {
       json.put("ParentShardId", ShardNames.shardId(stream, shard.parent()));
     }
-    // No record has the starting number, so a reader at it or after it misses none.
+    // No record has the starting number, so AT_ and AFTER_SEQUENCE_NUMBER both read them all.
     ObjectNode range =
         json.putObject("SequenceNumberRange")
             .put("StartingSequenceNumber", ShardNames.sequenceNumber(shard, shard.start()));

@@ -42,12 +42,12 @@ public final class Transactions {
   /**
    * One action of a transaction.
    *
-   * @param lower gives the write, once its table's key is known
+   * @param toWrite gives the write, once its table's key is known
    * @param explain rewords an error for the kind of request that the action came from
    */
   public record Action(
       String tableName,
-      Function<KeySchema, ItemWrite> lower,
+      Function<KeySchema, ItemWrite> toWrite,
       UnaryOperator<DynamoException> explain) {}
 
   private final ItemWriter writer;
@@ -138,7 +138,7 @@ public final class Transactions {
             actions,
             action -> {
               Table table = meter.table(catalog, action.tableName());
-              return Target.of(table, action.lower().apply(table.key()));
+              return Target.of(table, action.toWrite().apply(table.key()));
             });
     if (Target.anyShareAnItem(targets)) {
       throw sharedItem();

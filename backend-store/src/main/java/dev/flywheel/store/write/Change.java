@@ -59,7 +59,7 @@ public record Change(
     return json;
   }
 
-  /** Adds to a batch's or a transaction's reply what its client asked to be told. */
+  /** Adds to a batch's or a transaction's reply the capacity and metrics that were asked for. */
   public static ObjectNode report(
       ObjectNode reply, Reporting reporting, List<Change> changes, Meter meter) {
     Set<ObjectNode> told = new HashSet<>();

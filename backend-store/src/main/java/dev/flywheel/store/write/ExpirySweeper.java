@@ -35,7 +35,7 @@ public final class ExpirySweeper {
   private final InstantSource clock;
   private final ChangeListener listener;
 
-  /** What is left of each queue's pass, so that no step walks the tombstones of earlier ones. */
+  /** The unread part of each queue, so that a step does not scan the rows just deleted. */
   private final Map<Integer, KeyRange> passes = new HashMap<>();
 
   public ExpirySweeper(
@@ -62,8 +62,8 @@ public final class ExpirySweeper {
   }
 
   private void sweep(Table table, TableDefinition.TimeToLive ttl, long now) {
-    // A pass takes the mark before it reads the queue, and writers lower the mark after their
-    // entries can be read, so one that lands behind this pass is found by the next.
+    // A pass resets earliestExpiry before it reads the queue, and a writer lowers it only once its
+    // entry can be read. So an entry that this pass misses is found by the next.
     KeyRange rest =
         passes.computeIfAbsent(
             ttl.id(),

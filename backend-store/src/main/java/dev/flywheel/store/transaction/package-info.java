@@ -1,0 +1,4 @@
+/**
+ * Transactions, their cancellation reasons, and the request tokens that make them safe to repeat.
+ */
+package dev.flywheel.store.transaction;
