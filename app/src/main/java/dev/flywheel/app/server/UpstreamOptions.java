@@ -40,7 +40,8 @@ final class UpstreamOptions {
       paramLabel = "TIME",
       defaultValue = "10s",
       description =
-          "How long a request waits for the upstream. Unless this is set, a write that was sent waits as long as its client does, up to 2m.")
+          "How long a request waits for the upstream. Unless this is set, a write that was"
+              + " sent waits as long as its client does, up to 2m.")
   Duration timeout = Duration.ZERO;
 
   @Option(

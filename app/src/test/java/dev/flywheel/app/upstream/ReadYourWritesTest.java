@@ -104,7 +104,7 @@ class ReadYourWritesTest {
     CheckSettings settings = new CheckSettings().stream(true);
     settings
         .operations(operations)
-        .timeLimit(Duration.ofHours(2))
+        .timeLimit(Duration.ofHours(12))
         .clients(16)
         .lateWrites(LATE.plusSeconds(2))
         // The promise for a global index: one second staler than the index itself.

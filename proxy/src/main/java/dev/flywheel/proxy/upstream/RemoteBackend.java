@@ -32,7 +32,7 @@ public final class RemoteBackend implements Backend, AutoCloseable {
   private record Traffic(Semaphore permits, Map<PoolKey, ConnectionPool> pools) {}
 
   private final Upstream upstream;
-  private final Exchange.Shared shared;
+  private final UpstreamExchange.Shared shared;
   private final EventLoopGroup loops;
 
   /** Takes the requests of threads that are not event loops. */
@@ -57,7 +57,8 @@ public final class RemoteBackend implements Backend, AutoCloseable {
     VertxInternal netty = (VertxInternal) vertx;
     UpstreamLog log = new UpstreamLog();
     this.upstream = upstream;
-    shared = new Exchange.Shared(credentials, new Signer(upstream.region(), log), timeouts, log);
+    shared =
+        new UpstreamExchange.Shared(credentials, new Signer(upstream.region(), log), timeouts, log);
     loops = netty.nettyEventLoopGroup();
     defaultLoop = loops.next();
     data = new Traffic(new Semaphore(maxWaiting), new ConcurrentHashMap<>());
@@ -93,8 +94,8 @@ public final class RemoteBackend implements Backend, AutoCloseable {
     CompletableFuture<Reply> result = new CompletableFuture<>();
     try {
       ConnectionPool pool = poolFor(request, traffic);
-      Exchange exchange =
-          new Exchange(
+      UpstreamExchange exchange =
+          new UpstreamExchange(
               shared,
               pool,
               request,

@@ -21,7 +21,7 @@ import software.amazon.awssdk.auth.credentials.AwsCredentials;
  * nothing counts as a write. A write ends with its client, as it would without a proxy, and is sent
  * again only after the upstream has refused our signature. Owned by its pool's event loop.
  */
-final class Exchange implements ConnectionPool.Waiter, ReplyReader.Receiver {
+final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Receiver {
   /** How often a write looks whether its client has hung up. */
   private static final long WATCH_NANOS = Duration.ofMillis(20).toNanos();
 
@@ -44,7 +44,7 @@ final class Exchange implements ConnectionPool.Waiter, ReplyReader.Receiver {
   private boolean resentAfterRefusal;
   private boolean finished;
 
-  Exchange(Shared shared, ConnectionPool pool, Request request, Consumer<Reply> onReply) {
+  UpstreamExchange(Shared shared, ConnectionPool pool, Request request, Consumer<Reply> onReply) {
     this.shared = shared;
     this.pool = pool;
     this.request = request;
