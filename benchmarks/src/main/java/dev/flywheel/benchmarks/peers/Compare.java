@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -29,7 +30,7 @@ public final class Compare implements Callable<Integer> {
       paramLabel = "MEASURE",
       description = "Any of ${COMPLETION-CANDIDATES}.",
       showDefaultValue = CommandLine.Help.Visibility.NEVER)
-  List<Measure> measures = List.of(Measure.values());
+  List<Measure> named = List.of();
 
   @Mixin Settings settings = new Settings();
 
@@ -53,6 +54,10 @@ public final class Compare implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     settings.validate();
+    List<Measure> measures =
+        named.isEmpty()
+            ? Stream.of(Measure.values()).filter(measure -> measure.suits(settings)).toList()
+            : named;
     String machine = Machine.describe();
     Programs.pin(ProcessHandle.current().pid(), Integer.toString(settings.clientCore));
     String method =

@@ -2,6 +2,7 @@ package dev.flywheel.benchmarks.peers;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.tools.client.Endpoint;
@@ -16,18 +17,41 @@ import java.util.stream.IntStream;
 /**
  * Partitions of equal items on a server that the comparison started. A partition of one item is
  * read by GetItem, and a larger one by Query.
+ *
+ * @param indexed whether those queries read a global index, which has the same partitions
  */
-record Dataset(ScratchTable table, int itemBytes, int itemsPerKey) {
+record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean indexed) {
   static final int KEYS = 1000;
   static final int ITEM_BYTES = 1024;
+  static final int ITEMS_PER_QUERY = 10;
 
   private static final int BATCH_BYTES = 500_000;
   private static final int READERS = 4;
 
+  /** A cache may decline to store what is read only once. */
+  private static final int READS_TO_FILL = 4;
+
+  private static final int MOST_READS_TO_HIT = 20;
+
   static Dataset create(Endpoint endpoint, int itemBytes, int itemsPerKey) throws IOException {
     ScratchTable table = ScratchTable.create(endpoint, Set.of());
     table.abandon();
-    return new Dataset(table, itemBytes, itemsPerKey);
+    return new Dataset(table, itemBytes, itemsPerKey, false);
+  }
+
+  static Dataset createIndexed(Endpoint endpoint, int itemBytes) throws IOException {
+    ScratchTable table = ScratchTable.create(endpoint, Set.of(ScratchTable.Feature.GLOBAL_INDEX));
+    table.abandon();
+    return new Dataset(table, itemBytes, ITEMS_PER_QUERY, true);
+  }
+
+  /** Repeats a read until it hits, or has had every chance to. Gives the last reply. */
+  static Reply readUntilHit(RawClient client, byte[] request) throws IOException {
+    Reply reply = client.send(request);
+    for (int i = 1; i < MOST_READS_TO_HIT && reply.outcome() != CacheOutcome.HIT; i++) {
+      reply = client.send(request);
+    }
+    return reply;
   }
 
   /** The usual 1,000 keys of 1 KB. */
@@ -40,24 +64,36 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey) {
     return this;
   }
 
-  /** Reads items in batches through a proxy, so that it caches them. */
+  /** Reads each key several times in a row through a proxy, so that it caches them. */
   void fill(Endpoint proxy, int fromKey, int toKey) throws IOException {
-    int size = Math.min(100, BATCH_BYTES / itemBytes);
+    int size = itemsPerKey == 1 ? Math.min(100, BATCH_BYTES / itemBytes) : 1;
     Workers.run(
         READERS,
         reader -> {
           try (RawClient client = new RawClient(proxy)) {
             for (int i = fromKey + reader * size; i < toKey; i += READERS * size) {
-              int end = Math.min(toKey, i + size);
-              ObjectNode batch =
-                  table.requests().batchGet(IntStream.range(i, end).mapToObj(this::key).toList());
-              Reply reply = client.call(Operation.BATCH_GET_ITEM, batch);
-              if (!reply.isOk() || reply.body().length < (end - i) * itemBytes) {
-                throw new IOException("A batch came back short " + reply.errorName());
-              }
+              readRepeatedly(client, i, Math.min(toKey, i + size));
             }
           }
         });
+  }
+
+  /** Single items are read as one batch. */
+  private void readRepeatedly(RawClient client, int fromKey, int toKey) throws IOException {
+    byte[] request =
+        itemsPerKey == 1
+            ? client.encode(
+                Operation.BATCH_GET_ITEM,
+                table
+                    .requests()
+                    .batchGet(IntStream.range(fromKey, toKey).mapToObj(this::key).toList()))
+            : client.encode(Operation.QUERY, read(fromKey));
+    for (int i = 0; i < READS_TO_FILL; i++) {
+      Reply reply = client.send(request);
+      if (!reply.isOk() || reply.body().length < (toKey - fromKey) * replyBytes()) {
+        throw new IOException("A read came back short " + reply.errorName());
+      }
+    }
   }
 
   Operation readOperation() {
@@ -65,9 +101,18 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey) {
   }
 
   ObjectNode read(int key) {
-    return itemsPerKey == 1
-        ? table.requests().onKey(key(key))
+    if (itemsPerKey == 1) {
+      return table.requests().onKey(key(key));
+    }
+    return indexed
+        ? table.requests().queryGlobal(partition(key))
         : table.requests().query(partition(key));
+  }
+
+  /** A Query of the same items, whose body ends in a bound below all of their sort keys. */
+  ObjectNode readAbove(int key, long bound) {
+    ObjectNode query = Requests.narrow(read(key), Requests.SORT + " > :s");
+    return Requests.bind(query, ":s", Requests.number(bound));
   }
 
   ObjectNode write(int key) {
@@ -92,7 +137,11 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey) {
   }
 
   private ObjectNode item(int number) {
-    return Requests.padded(key(number), itemBytes);
+    ObjectNode item = key(number);
+    if (indexed) {
+      item.set(Requests.GLOBAL, item.get(Requests.PARTITION));
+    }
+    return Requests.padded(item, itemBytes);
   }
 
   private ObjectNode key(int number) {

@@ -1,5 +1,8 @@
 package dev.flywheel.benchmarks.peers;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -10,6 +13,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The same client for HTTP and for Redis, which spends one write and one read on a request. On one
@@ -22,14 +26,23 @@ final class LeanClient implements Generator {
   private final ByteBuffer requests;
   private final Framing framing;
   private final int replyBytes;
+  private final @Nullable SerialNumber serial;
   private final ByteBuffer buffers = ByteBuffer.allocateDirect(CONNECTIONS * BUFFER_BYTES);
 
   LeanClient(URI server, Prebuilt requests, Framing framing, int replyBytes) throws IOException {
+    this(server, requests, framing, replyBytes, null);
+  }
+
+  /** With a serial number, it never sends the same request twice. */
+  LeanClient(
+      URI server, Prebuilt requests, Framing framing, int replyBytes, @Nullable SerialNumber serial)
+      throws IOException {
     this.server = new InetSocketAddress(server.getHost(), server.getPort());
     this.framing = framing;
     this.replyBytes = replyBytes;
-    try (FileChannel file = FileChannel.open(requests.file())) {
-      this.requests = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()).load();
+    this.serial = serial;
+    try (FileChannel file = FileChannel.open(requests.file(), READ, WRITE)) {
+      this.requests = file.map(FileChannel.MapMode.PRIVATE, 0, file.size()).load();
     }
   }
 
@@ -101,6 +114,9 @@ final class LeanClient implements Generator {
       length = 10 * length + digit - '0';
     }
     requests.limit(requests.position() + length);
+    if (serial != null) {
+      serial.stamp(requests);
+    }
     while (requests.hasRemaining()) {
       channel.write(requests);
     }

@@ -8,6 +8,9 @@ enum Measure {
   GET,
   LATENCY,
   QUERY,
+  NEW_QUERY,
+  BASELINE_GET,
+  BASELINE_QUERY,
   SIGNED,
   DISTANCE,
   MISS,
@@ -17,12 +20,24 @@ enum Measure {
   LRU,
   UNCACHED;
 
+  /** Whether the settings give it what it needs, so that it is taken when no measure is named. */
+  boolean suits(Settings settings) {
+    return switch (this) {
+      case BASELINE_GET, BASELINE_QUERY -> settings.baseline != null;
+      case NEW_QUERY -> !settings.stockClients;
+      default -> true;
+    };
+  }
+
   Finding take(Settings settings) throws IOException {
     try (Rig rig = new Rig(settings)) {
       return switch (this) {
         case GET -> ThroughputMeasures.get(rig);
         case LATENCY -> LatencyMeasures.hits(rig);
         case QUERY -> ThroughputMeasures.query(rig);
+        case NEW_QUERY -> ThroughputMeasures.newQuery(rig);
+        case BASELINE_GET -> ThroughputMeasures.getBesideBaseline(rig);
+        case BASELINE_QUERY -> ThroughputMeasures.queryBesideBaseline(rig);
         case SIGNED -> ThroughputMeasures.signed(rig);
         case DISTANCE -> LatencyMeasures.distance(rig);
         case MISS -> LatencyMeasures.miss(rig);
@@ -37,6 +52,6 @@ enum Measure {
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -8,6 +8,7 @@ import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.client.RawClient;
 import dev.flywheel.tools.client.Zipfian;
 import java.io.IOException;
@@ -30,10 +31,17 @@ final class MemoryMeasures {
   static Finding heap(Rig rig) throws IOException {
     int megabytes = rig.settings().heapCacheMegabytes;
     FlywheelProcess origin = rig.flywheel("store");
-    List<Row> rows =
-        List.of(
-            fullCache(rig, origin, "100-byte items", 100),
-            fullCache(rig, origin, "100 KB items", 100 << 10));
+    Endpoint store = origin.endpoint();
+    List<Row> rows = new ArrayList<>();
+    rows.add(fullCache(rig, store, "100-byte items", Dataset.create(store, 100, 1)));
+    rows.add(fullCache(rig, store, "100 KB items", Dataset.create(store, 100 << 10, 1)));
+    for (int bytes : List.of(100, Dataset.ITEM_BYTES)) {
+      String items = bytes == Dataset.ITEM_BYTES ? "1 KB items" : bytes + "-byte items";
+      Dataset table = Dataset.create(store, bytes, Dataset.ITEMS_PER_QUERY);
+      rows.add(fullCache(rig, store, "table queries of " + items, table));
+      rows.add(
+          fullCache(rig, store, "index queries of " + items, Dataset.createIndexed(store, bytes)));
+    }
     List<Ratio> ratios = new ArrayList<>();
     for (Row row : rows) {
       ratios.add(
@@ -50,21 +58,22 @@ final class MemoryMeasures {
         ratios);
   }
 
-  private static Row fullCache(Rig rig, FlywheelProcess origin, String name, int itemBytes)
+  private static Row fullCache(Rig rig, Endpoint origin, String name, Dataset dataset)
       throws IOException {
     int megabytes = rig.settings().heapCacheMegabytes;
-    Dataset dataset = Dataset.create(origin.endpoint(), itemBytes, 1).load(0, 1);
+    dataset.load(0, 1);
     try (FlywheelProcess proxy =
         rig.flywheel(
             "serve",
-            "--upstream=" + origin.endpoint(),
+            "--upstream=" + origin,
             "--cache-size=" + megabytes + "MB",
-            "--item-ttl=60m")) {
+            "--item-ttl=60m",
+            "--query-ttl=60m")) {
       rig.widen();
-      // One read first, so that what the first request sets up counts as the empty cache.
+      // One key first, so that what the first request sets up counts as the empty cache.
       dataset.fill(proxy.endpoint(), 0, 1);
       long empty = proxy.liveHeapBytes();
-      int enough = (int) (2L * megabytes * MEGABYTE / itemBytes);
+      int enough = (int) (2L * megabytes * MEGABYTE / dataset.replyBytes());
       int step = Math.max(1, enough / 100);
       for (int key = 1; proxy.metrics().evictions() == 0; key += step) {
         if (key > enough) {

@@ -48,8 +48,23 @@ final class Rig implements AutoCloseable {
 
   /** {@code serve} or {@code store} with one event loop, and otherwise only the given options. */
   FlywheelProcess flywheel(String subcommand, String... options) throws IOException {
-    List<String> command =
-        new ArrayList<>(List.of(FlywheelProcess.launcher(), subcommand, "--threads=1"));
+    return launch(FlywheelProcess.launcher(), subcommand, options);
+  }
+
+  /** The same {@code serve} from another build. */
+  FlywheelProcess baseline() throws IOException {
+    if (settings.baseline == null) {
+      throw new IOException("It needs --baseline, the launcher of another build");
+    }
+    String launcher = settings.baseline.toAbsolutePath().toString();
+    // A checkout may have to build first, which could take longer than a server gets to start.
+    Programs.output(List.of(launcher, "--version"));
+    return launch(launcher, "serve");
+  }
+
+  private FlywheelProcess launch(String launcher, String subcommand, String... options)
+      throws IOException {
+    List<String> command = new ArrayList<>(List.of(launcher, subcommand, "--threads=1"));
     command.addAll(List.of(options));
     FlywheelProcess process = FlywheelProcess.start(pinned(command), folder);
     servers.add(process.server());

@@ -1,6 +1,8 @@
 package dev.flywheel.benchmarks.peers;
 
+import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How long and where the comparison runs. */
@@ -35,6 +37,11 @@ final class Settings {
 
   @Option(names = "--dynalite", description = "The dynalite program.")
   String dynalite = "dynalite";
+
+  @Option(
+      names = "--baseline",
+      description = "Another build's launcher, for 'baseline-get' and 'baseline-query'.")
+  @Nullable Path baseline;
 
   Duration round() {
     return Duration.ofSeconds(seconds);

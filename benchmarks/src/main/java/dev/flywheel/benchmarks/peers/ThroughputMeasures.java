@@ -1,5 +1,6 @@
 package dev.flywheel.benchmarks.peers;
 
+import static dev.flywheel.benchmarks.peers.Dataset.ITEMS_PER_QUERY;
 import static dev.flywheel.benchmarks.peers.Quantity.RATE;
 import static dev.flywheel.benchmarks.peers.Quantity.SERVER_CPU;
 
@@ -14,8 +15,6 @@ import java.util.UUID;
 
 /** Requests a second, at 64 connections. */
 final class ThroughputMeasures {
-  private static final int ITEMS_PER_QUERY = 10;
-
   /** Room for a 1 KB item and its bookkeeping. */
   private static final long CACHE_BYTES_PER_KEY = 2000;
 
@@ -43,6 +42,41 @@ final class ThroughputMeasures {
         List.of(flywheel(rig, "Flywheel", ITEMS_PER_QUERY), nginx(rig, ITEMS_PER_QUERY)),
         "Flywheel / nginx",
         1.5);
+  }
+
+  static Finding newQuery(Rig rig) throws IOException {
+    FlywheelProcess proxy = rig.flywheel("serve");
+    HttpLoad neverSeen = HttpLoad.newQueries(rig, proxy, loaded(proxy, ITEMS_PER_QUERY));
+    return duel(
+        rig,
+        "Query hits a second when no request is repeated: 10 KB, 64 connections",
+        List.of(
+            new Contender("Flywheel, never seen", neverSeen),
+            flywheel(rig, "Flywheel, repeated", ITEMS_PER_QUERY)),
+        "never seen / repeated",
+        0.334);
+  }
+
+  static Finding getBesideBaseline(Rig rig) throws IOException {
+    return besideBaseline(rig, "GetItem hits a second beside the baseline: 1 KB", 1, 0.97);
+  }
+
+  static Finding queryBesideBaseline(Rig rig) throws IOException {
+    return besideBaseline(
+        rig, "Query hits a second beside the baseline: 10 KB", ITEMS_PER_QUERY, 0.95);
+  }
+
+  private static Finding besideBaseline(Rig rig, String title, int itemsPerKey, double target)
+      throws IOException {
+    FlywheelProcess baseline = rig.baseline();
+    return duel(
+        rig,
+        title + ", 64 connections",
+        List.of(
+            flywheel(rig, "this build", itemsPerKey),
+            hits(rig, "baseline", baseline, loaded(baseline, itemsPerKey), Dataset.KEYS)),
+        "this build / baseline",
+        target);
   }
 
   static Finding signed(Rig rig) throws IOException {
@@ -134,9 +168,7 @@ final class ThroughputMeasures {
 
   private static Contender hits(
       Rig rig, String name, FlywheelProcess proxy, Dataset dataset, int keys) throws IOException {
-    HttpLoad load =
-        new HttpLoad(rig, proxy.server(), proxy.endpoint(), dataset, keys, HitCheck.ofProxy(proxy));
-    return new Contender(name, load);
+    return new Contender(name, HttpLoad.hits(rig, proxy, dataset, keys));
   }
 
   private static Contender nginx(Rig rig, int itemsPerKey) throws IOException {

@@ -1,6 +1,6 @@
 package dev.flywheel.benchmarks.micro;
 
-import static dev.flywheel.benchmarks.micro.WarmCache.REQUESTS;
+import static dev.flywheel.benchmarks.micro.CachedTable.REQUESTS;
 import static dev.flywheel.tools.client.Requests.LOCAL;
 import static dev.flywheel.tools.client.Requests.bind;
 import static dev.flywheel.tools.client.Requests.narrow;

@@ -1,6 +1,6 @@
 package dev.flywheel.benchmarks.micro;
 
-import static dev.flywheel.benchmarks.micro.WarmCache.REQUESTS;
+import static dev.flywheel.benchmarks.micro.CachedTable.REQUESTS;
 import static dev.flywheel.benchmarks.micro.WarmCache.key;
 import static dev.flywheel.benchmarks.micro.WarmCache.partitionKey;
 import static dev.flywheel.benchmarks.micro.WarmCache.skewed;

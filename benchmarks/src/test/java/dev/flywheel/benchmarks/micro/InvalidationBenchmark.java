@@ -1,6 +1,6 @@
 package dev.flywheel.benchmarks.micro;
 
-import static dev.flywheel.benchmarks.micro.WarmCache.REQUESTS;
+import static dev.flywheel.benchmarks.micro.CachedTable.REQUESTS;
 import static dev.flywheel.benchmarks.micro.WarmCache.item;
 import static dev.flywheel.benchmarks.micro.WarmCache.key;
 import static dev.flywheel.benchmarks.micro.WarmCache.skewed;
@@ -40,7 +40,7 @@ public class InvalidationBenchmark extends Micro {
     warm.close();
   }
 
-  /** Parses the write, kills the entry that the last one stored, and stores its own. */
+  /** Parses the write and puts its item in the place of the one that the last write stored. */
   @Benchmark
   public Reply writeThrough() {
     return warm.answer(Operation.PUT_ITEM, puts.next());

@@ -1,0 +1,27 @@
+package dev.flywheel.benchmarks.peers;
+
+import java.nio.ByteBuffer;
+
+/**
+ * Makes each request one that was never sent before, by writing a rising number over the last
+ * digits of its body. Its length stays, and nobody verifies its signature.
+ */
+final class SerialNumber {
+  /** The number that a request must end in, as its last attribute value. */
+  static final long PLACEHOLDER = -1_000_000_000_000L;
+
+  private static final int DIGITS = 12;
+  private static final String AFTER_DIGITS = "\"}}}";
+
+  private long last;
+
+  /** Changes the request that ends at the buffer's limit. */
+  void stamp(ByteBuffer request) {
+    int end = request.limit() - AFTER_DIGITS.length();
+    long rest = ++last;
+    for (int at = end - 1; at >= end - DIGITS; at--) {
+      request.put(at, (byte) ('0' + rest % 10));
+      rest /= 10;
+    }
+  }
+}
