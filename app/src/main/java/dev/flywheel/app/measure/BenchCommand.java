@@ -49,6 +49,9 @@ public final class BenchCommand extends MeasuringCommand {
     requireWritable(json);
     requireWritable(html);
     Optional<Workload> timedWorkload = named(Workload.values(), workload);
+    if (timedWorkload.isPresent() && patterns.namesServers()) {
+      throw new UserError("a fleet, a relay and a shadow proxy are for --workload patterns");
+    }
     BenchReport report =
         timedWorkload.isPresent()
             ? timed.run(timedWorkload.get(), seed, servers)

@@ -87,6 +87,15 @@ final class PatternOptions {
       description = "Patterns: that proxy's admin port.")
   @Nullable URI shadowAdmin;
 
+  /** Whether the user named servers that only the patterns would use. */
+  boolean namesServers() {
+    return fleetServer != null || namesGivenServers();
+  }
+
+  private boolean namesGivenServers() {
+    return relayPort != null || shadowProxy != null || shadowAdmin != null;
+  }
+
   BenchReport run(List<AccessPattern> patterns, long seed, BenchServers servers)
       throws IOException {
     PatternSettings settings = new PatternSettings(patterns, warmUp, requests, seed);
@@ -119,7 +128,7 @@ final class PatternOptions {
 
   private PatternBench onOwnServers(PatternSettings settings, BenchServers servers)
       throws IOException {
-    if (relayPort != null || shadowProxy != null || shadowAdmin != null) {
+    if (namesGivenServers()) {
       throw new UserError("--relay-port, --shadow-proxy and --shadow-admin need --proxy");
     }
     Duration latency = Objects.requireNonNullElse(servers.latency, Duration.ZERO);

@@ -62,6 +62,14 @@ class MeasureIT {
   }
 
   @Test
+  void benchDoesNotMeasureOneProxyWhenAskedForAFleet() {
+    Result refused = Programs.attempt(flywheel("bench", "--fleet-server=redis://127.0.0.1:1"));
+
+    assertThat(refused.status()).isEqualTo(1);
+    assertThat(refused.output()).contains("--workload patterns");
+  }
+
+  @Test
   void checkSignsItsRequestsAndNamesAWrongKey() {
     try (Flywheel proxy = Flywheel.start("serve", "--access-key=id:secret")) {
       String url = proxy.endpoint().toString();

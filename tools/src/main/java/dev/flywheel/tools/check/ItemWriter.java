@@ -147,7 +147,7 @@ final class ItemWriter {
 
   private Outcome outcome(Operation operation, Reply reply, List<Change> changes, int index) {
     if (!reply.isOk()) {
-      // A token that is in progress means that a copy of the request is, too.
+      // "In progress" means that a copy of this request is still running.
       return reply.outcomeUnknown() || reply.is(ErrorType.TRANSACTION_IN_PROGRESS)
           ? Outcome.UNKNOWN
           : Outcome.REFUSED;
