@@ -40,6 +40,9 @@ class SidecarTest {
     String limit = pod.at("/resources/limits/memory").asText().replace("Mi", "");
     assertFits(pod.get("args"), Long.parseLong(limit));
     assertFits(task.get("command"), task.get("memory").asLong());
+    assertThat(pod.at("/resources/requests/memory")).isEqualTo(pod.at("/resources/limits/memory"));
+    assertThat(task.at("/environment/0/name").asText()).isEqualTo("FLYWHEEL_MEMORY_LIMIT");
+    assertThat(task.at("/environment/0/value").asText()).isEqualTo(task.get("memory") + "MB");
   }
 
   @Test
