@@ -2,21 +2,12 @@ package dev.flywheel.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
-import dev.flywheel.protocol.request.BatchGetItemRequest;
-import dev.flywheel.protocol.request.BatchWriteItemRequest;
-import dev.flywheel.protocol.request.DeleteItemRequest;
-import dev.flywheel.protocol.request.GetItemRequest;
 import dev.flywheel.protocol.request.Parameters;
-import dev.flywheel.protocol.request.PutItemRequest;
-import dev.flywheel.protocol.request.QueryRequest;
-import dev.flywheel.protocol.request.ScanRequest;
-import dev.flywheel.protocol.request.StatementsRequest;
-import dev.flywheel.protocol.request.TransactGetItemsRequest;
-import dev.flywheel.protocol.request.UpdateItemRequest;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Ledger;
@@ -74,23 +65,55 @@ final class Dispatcher {
     if (operation == Operation.UNKNOWN) {
       throw new DynamoException(ErrorType.UNKNOWN_OPERATION, "The operation is unknown");
     }
-    meter.concerns(ledger.latestCatalog().find(request.json().path("TableName").asText("")));
+    String onlyTable = request.footprint().onlyTable();
+    meter.concerns(onlyTable == null ? null : ledger.latestCatalog().find(onlyTable));
+    if (request.call() instanceof Call.Invalid invalid) {
+      throw invalid.error();
+    }
     if (!onlyReads(operation)) {
-      return write(operation, request.json(), meter);
+      return write(request, meter);
     }
     try (View view = ledger.view()) {
-      return read(operation, request.json(), view, meter);
+      return read(request, view, meter);
     }
   }
 
-  private ObjectNode read(Operation operation, JsonNode json, View view, Meter meter) {
+  private ObjectNode read(Request request, View view, Meter meter) {
+    Call call = request.call();
+    if (call instanceof Call.GetItem item) {
+      return GetOperations.get(item.get(), view, meter);
+    } else if (call instanceof Call.BatchGetItem items) {
+      return GetOperations.batch(items.batch(), view, meter);
+    } else if (call instanceof Call.Query page) {
+      return PageOperations.query(page.query(), view, meter);
+    } else if (call instanceof Call.Scan page) {
+      return PageOperations.scan(page.scan(), view, meter);
+    } else if (call instanceof Call.TransactGetItems items) {
+      return Transactions.transactGet(items.transaction(), view, meter);
+    }
+    return describe(request.operation(), request.json(), view, meter);
+  }
+
+  private ObjectNode write(Request request, Meter meter) {
+    Call call = request.call();
+    if (call instanceof Call.WriteItem item) {
+      return writes.single(item.write(), meter);
+    } else if (call instanceof Call.BatchWriteItem items) {
+      return writes.batch(items.batch(), meter);
+    } else if (call instanceof Call.TransactWriteItems items) {
+      return transactions.transactWrite(items.transaction(), request.json(), meter);
+    } else if (call instanceof Call.Statements partiql) {
+      return switch (request.operation()) {
+        case EXECUTE_STATEMENT -> statements.execute(partiql.statements(), meter);
+        case BATCH_EXECUTE_STATEMENT -> statements.batch(partiql.statements(), meter);
+        default -> statements.transaction(partiql.statements(), request.json(), meter);
+      };
+    }
+    return manage(request.operation(), request.json());
+  }
+
+  private ObjectNode describe(Operation operation, JsonNode json, View view, Meter meter) {
     return switch (operation) {
-      case GET_ITEM -> GetOperations.get(GetItemRequest.parse(json), view, meter);
-      case BATCH_GET_ITEM -> GetOperations.batch(BatchGetItemRequest.parse(json), view, meter);
-      case QUERY -> PageOperations.query(QueryRequest.parse(json), view, meter);
-      case SCAN -> PageOperations.scan(ScanRequest.parse(json), view, meter);
-      case TRANSACT_GET_ITEMS ->
-          Transactions.transactGet(TransactGetItemsRequest.parse(json), view, meter);
       case DESCRIBE_TABLE -> TableOperations.describe(new Parameters(json), view.catalog());
       case LIST_TABLES -> TableOperations.list(new Parameters(json), view.catalog());
       case DESCRIBE_LIMITS -> TableOperations.limits();
@@ -105,18 +128,8 @@ final class Dispatcher {
     };
   }
 
-  private ObjectNode write(Operation operation, JsonNode json, Meter meter) {
+  private ObjectNode manage(Operation operation, JsonNode json) {
     return switch (operation) {
-      case PUT_ITEM -> writes.single(PutItemRequest.parse(json), meter);
-      case UPDATE_ITEM -> writes.single(UpdateItemRequest.parse(json), meter);
-      case DELETE_ITEM -> writes.single(DeleteItemRequest.parse(json), meter);
-      case BATCH_WRITE_ITEM -> writes.batch(BatchWriteItemRequest.parse(json), meter);
-      case TRANSACT_WRITE_ITEMS -> transactions.transactWrite(json, meter);
-      case EXECUTE_STATEMENT -> statements.execute(StatementsRequest.parse(operation, json), meter);
-      case BATCH_EXECUTE_STATEMENT ->
-          statements.batch(StatementsRequest.parse(operation, json), meter);
-      case EXECUTE_TRANSACTION ->
-          statements.transaction(StatementsRequest.parse(operation, json), json, meter);
       case CREATE_TABLE -> tables.create(new Parameters(json));
       case DELETE_TABLE -> tables.delete(new Parameters(json));
       case UPDATE_TABLE -> TableUpdate.run(new Parameters(json), editor);

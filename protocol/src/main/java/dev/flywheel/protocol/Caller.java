@@ -1,6 +1,7 @@
 package dev.flywheel.protocol;
 
 import dev.flywheel.protocol.memory.MemoryBudget;
+import java.util.concurrent.Executor;
 
 /** Whoever waits for a request's reply. Its methods may be called from any thread. */
 public interface Caller {
@@ -26,4 +27,14 @@ public interface Caller {
    * a later write acknowledged.
    */
   boolean isGone();
+
+  /** Runs a task on the caller's event loop: at once if this is that loop, or if it has none. */
+  default void resume(Runnable task) {
+    task.run();
+  }
+
+  /** Where to do work for the caller that would hold up its event loop. */
+  default Executor workers() {
+    return Runnable::run;
+  }
 }

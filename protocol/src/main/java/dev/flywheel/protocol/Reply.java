@@ -1,12 +1,17 @@
 package dev.flywheel.protocol;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.protocol.result.Result;
+import java.io.IOException;
 import java.util.Set;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /** An answer, ready to send. Immutable. */
 public final class Reply {
@@ -21,25 +26,40 @@ public final class Reply {
 
   private final int status;
   private final byte[] body;
-  private final int crc32;
+  private final String errorName;
   private final CacheOutcome outcome;
   private final String table;
   private final boolean unsent;
   private final String detail;
   private final String requestId;
 
+  // Worked out when first needed. Two threads that race get equal values.
+  private int crc32;
+  private @Nullable Result result;
+
+  private Reply(int status, byte[] body, CacheOutcome outcome, String table) {
+    this.status = status;
+    this.body = body;
+    this.errorName = status == 200 ? "" : errorNameIn(body);
+    this.outcome = outcome;
+    this.table = table;
+    this.unsent = false;
+    this.detail = "";
+    this.requestId = "";
+  }
+
   private Reply(
-      int status,
-      byte[] body,
-      int crc32,
+      Reply same,
       CacheOutcome outcome,
       String table,
       boolean unsent,
       String detail,
       String requestId) {
-    this.status = status;
-    this.body = body;
-    this.crc32 = crc32;
+    this.status = same.status;
+    this.body = same.body;
+    this.errorName = same.errorName;
+    this.crc32 = same.crc32;
+    this.result = same.result;
     this.outcome = outcome;
     this.table = table;
     this.unsent = unsent;
@@ -48,11 +68,16 @@ public final class Reply {
   }
 
   public static Reply of(int status, byte[] body) {
-    return new Reply(status, body, crc32Of(body), CacheOutcome.BYPASS, NO_TABLE, false, "", "");
+    return new Reply(status, body, CacheOutcome.BYPASS, NO_TABLE);
   }
 
   public static Reply ok(JsonNode json) {
     return of(200, Json.bytes(json));
+  }
+
+  /** A success that the cache made. */
+  public static Reply ok(byte[] body, CacheOutcome outcome, String table) {
+    return new Reply(200, body, outcome, table);
   }
 
   /** A success whose {@link Request#withOptionalReplyBody optional body} was given up. */
@@ -68,11 +93,6 @@ public final class Reply {
     return error(new DynamoException(type, message));
   }
 
-  /** Stored bytes, with the checksum that {@link #crc32Of} gave for them. */
-  public static Reply hit(byte[] body, int crc32, String table) {
-    return new Reply(200, body, crc32, CacheOutcome.HIT, table, false, "", "");
-  }
-
   public static int crc32Of(byte[] bytes) {
     CRC32 crc = new CRC32();
     crc.update(bytes);
@@ -81,22 +101,22 @@ public final class Reply {
 
   /** This reply as the metrics and the {@code Cache-Status} header should describe it. */
   public Reply labelled(CacheOutcome outcome, String table) {
-    return new Reply(status, body, crc32, outcome, table, unsent, detail, requestId);
+    return new Reply(this, outcome, table, unsent, detail, requestId);
   }
 
   /** This failure, with the knowledge that the request never reached the backend. */
   public Reply unsent() {
-    return new Reply(status, body, crc32, outcome, table, true, detail, requestId);
+    return new Reply(this, outcome, table, true, detail, requestId);
   }
 
   /** This reply with a note for the {@code Cache-Status} header: our own words, never a user's. */
   public Reply withDetail(String detail) {
-    return new Reply(status, body, crc32, outcome, table, unsent, detail, requestId);
+    return new Reply(this, outcome, table, unsent, detail, requestId);
   }
 
   /** This reply with the upstream's {@code x-amzn-RequestId}, by which AWS can trace it. */
   public Reply withRequestId(String requestId) {
-    return new Reply(status, body, crc32, outcome, table, unsent, detail, requestId);
+    return new Reply(this, outcome, table, unsent, detail, requestId);
   }
 
   /** See {@link #withRequestId}. Empty if no upstream gave one. */
@@ -134,7 +154,12 @@ public final class Reply {
 
   /** The body's CRC32, which {@code x-amz-crc32} carries unsigned. */
   public int crc32() {
-    return crc32;
+    int crc = crc32;
+    if (crc == 0) {
+      crc = crc32Of(body);
+      crc32 = crc;
+    }
+    return crc;
   }
 
   public CacheOutcome outcome() {
@@ -147,7 +172,21 @@ public final class Reply {
   }
 
   /**
-   * Parses the body afresh.
+   * What a reply about items says. It is read once.
+   *
+   * @throws DynamoException if the body is not what DynamoDB sends
+   */
+  public Result result() {
+    Result read = result;
+    if (read == null) {
+      read = Result.read(body);
+      result = read;
+    }
+    return read;
+  }
+
+  /**
+   * Parses the body afresh, as a tree that the caller may change.
    *
    * @throws DynamoException if it is not a JSON object
    */
@@ -157,19 +196,11 @@ public final class Reply {
 
   /** The error's name without its prefix; empty for a success or a body that names none. */
   public String errorName() {
-    if (isOk()) {
-      return "";
-    }
-    try {
-      String type = json().path("__type").asText();
-      return type.substring(type.indexOf('#') + 1);
-    } catch (DynamoException notJson) {
-      return "";
-    }
+    return errorName;
   }
 
   public boolean isThrottled() {
-    return status == 429 || THROTTLES.contains(errorName());
+    return status == 429 || THROTTLES.contains(errorName);
   }
 
   /** Whether the backend is busy or down, whatever it was asked. */
@@ -178,6 +209,21 @@ public final class Reply {
   }
 
   public boolean is(ErrorType type) {
-    return errorName().equals(type.wireName());
+    return errorName.equals(type.wireName());
+  }
+
+  /** Builds no tree, since a failed condition's error can hold a whole item. */
+  private static String errorNameIn(byte[] body) {
+    try (JsonParser parser = Json.FACTORY.createParser(body)) {
+      parser.nextToken();
+      for (String field; (field = parser.nextFieldName()) != null; parser.skipChildren()) {
+        if (parser.nextToken() == JsonToken.VALUE_STRING && field.equals("__type")) {
+          return parser.getText().substring(parser.getText().indexOf('#') + 1);
+        }
+      }
+      return "";
+    } catch (IOException notJson) {
+      return "";
+    }
   }
 }

@@ -6,7 +6,7 @@ import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
-/** One API call. It holds its raw bytes, and parses them once, when first asked. */
+/** One API call. It holds its raw bytes, and decodes them once, when first asked. */
 public final class Request {
   private final Operation operation;
   private final String target;
@@ -15,8 +15,10 @@ public final class Request {
   private final Caller caller;
   private final boolean replyBodyOptional;
 
-  // A request passes from thread to thread through executors and futures, which publish this.
+  // A request passes from thread to thread through executors and futures, which publish these.
   private @Nullable ObjectNode json;
+  private @Nullable Call call;
+  private @Nullable Footprint footprint;
 
   /** A request as it arrived. The target is kept because unknown ones are forwarded too. */
   public Request(
@@ -96,9 +98,32 @@ public final class Request {
     return parsed;
   }
 
+  public Call call() {
+    Call decoded = call;
+    if (decoded == null) {
+      decoded = Call.decode(this);
+      call = decoded;
+    }
+    return decoded;
+  }
+
+  public Footprint footprint() {
+    Footprint found = footprint;
+    if (found == null) {
+      found = Footprint.of(this);
+      footprint = found;
+    }
+    return found;
+  }
+
   /** This request, sent to answer another, whose caller it shares. */
   public Request onBehalfOf(Request cause) {
-    return copy(cause.caller, replyBodyOptional);
+    return from(cause.caller);
+  }
+
+  /** This request as another caller's. */
+  public Request from(Caller other) {
+    return copy(other, replyBodyOptional);
   }
 
   /**
@@ -118,6 +143,8 @@ public final class Request {
   private Request copy(Caller caller, boolean replyBodyOptional) {
     Request request = new Request(operation, target, body, cacheControl, caller, replyBodyOptional);
     request.json = json;
+    request.call = call;
+    request.footprint = footprint;
     return request;
   }
 }

@@ -58,8 +58,7 @@ public final class Transactions {
     this.tokens = tokens;
   }
 
-  public ObjectNode transactWrite(JsonNode json, Meter meter) {
-    TransactWriteItemsRequest request = TransactWriteItemsRequest.parse(json);
+  public ObjectNode transactWrite(TransactWriteItemsRequest request, JsonNode json, Meter meter) {
     List<Action> actions =
         request.writes().stream()
             .map(w -> new Action(w.tableName(), key -> w, error -> error))

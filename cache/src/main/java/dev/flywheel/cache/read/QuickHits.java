@@ -5,6 +5,7 @@ import dev.flywheel.cache.entry.Entry;
 import dev.flywheel.cache.entry.EntryKey;
 import dev.flywheel.cache.table.CachedTable;
 import dev.flywheel.cache.table.Tables;
+import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
@@ -57,10 +58,10 @@ public final class QuickHits {
     hotKeys.sample(key);
     key.table().stats().hit(key.kind(), entry.halfUnits());
     if (scanned.capacity() == ReturnConsumedCapacity.NONE) {
-      return Reply.hit(entry.body(), entry.crc32(), key.table().name());
+      return Reply.ok(entry.body(), CacheOutcome.HIT, key.table().name());
     }
     byte[] zero = CapacityField.zero(scanned.tableName(), scanned.capacity());
     byte[] body = CapacityField.add(entry.body(), zero);
-    return Reply.hit(body, Reply.crc32Of(body), key.table().name());
+    return Reply.ok(body, CacheOutcome.HIT, key.table().name());
   }
 }

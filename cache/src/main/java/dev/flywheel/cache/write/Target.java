@@ -2,8 +2,10 @@ package dev.flywheel.cache.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.cache.forward.KnownParameters;
+import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Operation.Effect;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.partiql.Statement;
 import dev.flywheel.protocol.request.BatchWriteItemRequest;
 import dev.flywheel.protocol.request.DeleteItemRequest;
@@ -15,7 +17,6 @@ import dev.flywheel.protocol.request.UpdateItemRequest;
 import dev.flywheel.protocol.table.KeySchema;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /**
  * One item that a request acts on.
@@ -23,9 +24,6 @@ import java.util.regex.Pattern;
  * @param write needs the key schema, since a statement does not say which attributes are its key
  */
 record Target(String tableName, Function<KeySchema, ItemWrite> write) {
-  /** A SELECT writes nothing, whether or not we can parse the rest of it. */
-  private static final Pattern SELECT = Pattern.compile("\\s*SELECT\\b", Pattern.CASE_INSENSITIVE);
-
   /** Throws {@code DynamoException} if the request is not fully understood. */
   static List<Target> allOf(Request request) {
     boolean partiql = request.operation().effect() == Effect.RUNS_STATEMENTS;
@@ -46,10 +44,13 @@ record Target(String tableName, Function<KeySchema, ItemWrite> write) {
 
   /** The statements of a PartiQL request but its plain SELECTs. */
   private static List<Statement> statementsOf(Request request) {
-    return StatementsRequest.parse(request.operation(), request.json()).statements().stream()
-        .filter(source -> !SELECT.matcher(source.text()).lookingAt())
-        .map(StatementsRequest.Source::parse)
-        .toList();
+    return (request.call() instanceof Call.Statements s
+            ? s.statements()
+            : StatementsRequest.parseSingle(Json.object()))
+        .statements().stream()
+            .filter(source -> !source.isSelect())
+            .map(StatementsRequest.Source::parse)
+            .toList();
   }
 
   private static Target of(Statement statement) {

@@ -1,5 +1,6 @@
 package dev.flywheel.protocol.capacity;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.json.Json;
 import java.util.Map;
@@ -24,6 +25,25 @@ public final class ConsumedCapacity {
 
   public void addIndex(String indexName, boolean isGlobal, double units) {
     (isGlobal ? global : local).merge(indexName, units, Double::sum);
+  }
+
+  /** Adds a backend's {@code ConsumedCapacity} object. Without details it counts as the table's. */
+  public void add(JsonNode reported) {
+    table += units(reported);
+    for (boolean isGlobal : new boolean[] {false, true}) {
+      for (Map.Entry<String, JsonNode> index :
+          reported
+              .path(isGlobal ? "GlobalSecondaryIndexes" : "LocalSecondaryIndexes")
+              .properties()) {
+        addIndex(index.getKey(), isGlobal, units(index.getValue()));
+        table -= units(index.getValue());
+      }
+    }
+  }
+
+  /** The total in a {@code ConsumedCapacity} object. */
+  public static double units(JsonNode reported) {
+    return reported.path("CapacityUnits").asDouble();
   }
 
   /** Transactions repeat each figure as read or write units. */

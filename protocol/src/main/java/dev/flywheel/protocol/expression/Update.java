@@ -23,6 +23,10 @@ public final class Update {
     this.targets = new Projection(actions.stream().map(UpdateAction::path).toList());
   }
 
+  public List<UpdateAction> actions() {
+    return actions;
+  }
+
   /** The paths written, which is what {@code UPDATED_OLD} and {@code UPDATED_NEW} return. */
   public Projection targets() {
     return targets;

@@ -1,12 +1,16 @@
 package dev.flywheel.protocol.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
@@ -36,6 +40,11 @@ public final class Json {
       new ObjectMapper(FACTORY)
           .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private static final ObjectReader PART =
+      MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  private static final ObjectWriter WRITER = MAPPER.writer();
+  private static final ObjectWriter SORTED = WRITER.with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
   private Json() {}
 
@@ -67,9 +76,32 @@ public final class Json {
     }
   }
 
-  public static byte[] bytes(JsonNode json) {
+  /** Parses the value between two offsets of JSON that is known to be valid. */
+  public static JsonNode parse(byte[] json, int from, int to) {
     try {
-      return MAPPER.writeValueAsBytes(json);
+      return MAPPER.readTree(json, from, to - from);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Reads the value at whose start a streaming pass stands. */
+  public static JsonNode readValue(JsonParser parser) throws IOException {
+    return PART.readTree(parser);
+  }
+
+  public static byte[] bytes(JsonNode json) {
+    return bytes(WRITER, json);
+  }
+
+  /** The same bytes for trees that differ only in the order of their fields. */
+  public static byte[] sortedBytes(JsonNode json) {
+    return bytes(SORTED, json);
+  }
+
+  private static byte[] bytes(ObjectWriter writer, JsonNode json) {
+    try {
+      return writer.writeValueAsBytes(json);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

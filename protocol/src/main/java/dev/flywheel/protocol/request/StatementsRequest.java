@@ -1,11 +1,11 @@
 package dev.flywheel.protocol.request;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.partiql.Statement;
 import dev.flywheel.protocol.value.ValueJson;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,28 +22,64 @@ public record StatementsRequest(
   private static final int MAX_BATCH = 25;
 
   /** A statement's text, with its parameters and options. */
-  public record Source(
-      String text, List<JsonNode> parameters, boolean consistentRead, boolean oldItemOnFailure) {
+  public static final class Source {
+    private static final Pattern SELECT =
+        Pattern.compile("\\s*SELECT\\b", Pattern.CASE_INSENSITIVE);
 
-    /** Throws {@link DynamoException} if the text or a parameter is malformed. */
+    private final String text;
+    private final List<JsonNode> parameters;
+    private final boolean consistentRead;
+    private final boolean oldItemOnFailure;
+    private @Nullable Statement parsed;
+
+    private Source(Parameters source) {
+      text = source.requiredText("Statement", 1, Statement.MAX_LENGTH);
+      parameters = source.list("Parameters", 1, Statement.MAX_LENGTH);
+      consistentRead = source.flag("ConsistentRead", false);
+      oldItemOnFailure = WriteOptions.oldItemOnFailure(source);
+    }
+
+    /** Parses it once. Throws {@link DynamoException} if the text or a parameter is malformed. */
     public Statement parse() {
-      return Statement.parse(text, parameters.stream().map(ValueJson::read).toList());
+      if (parsed == null) {
+        parsed = Statement.parse(text, parameters.stream().map(ValueJson::read).toList());
+      }
+      return parsed;
+    }
+
+    /** A SELECT writes nothing, whether or not the rest of it can be parsed. */
+    public boolean isSelect() {
+      return SELECT.matcher(text).lookingAt();
+    }
+
+    public boolean consistentRead() {
+      return consistentRead;
+    }
+
+    public boolean oldItemOnFailure() {
+      return oldItemOnFailure;
     }
   }
 
-  /** Reads an operation whose effect is {@link Operation.Effect#RUNS_STATEMENTS}. */
-  public static StatementsRequest parse(Operation operation, JsonNode json) {
+  public static StatementsRequest parseSingle(JsonNode json) {
     Parameters request = new Parameters(json);
-    List<Parameters> sources =
-        switch (operation) {
-          case BATCH_EXECUTE_STATEMENT -> list(request, "Statements", MAX_BATCH);
-          case EXECUTE_TRANSACTION ->
-              list(request, "TransactStatements", TransactWriteItemsRequest.MAX_ITEMS);
-          default -> List.of(request);
-        };
+    return read(request, List.of(request));
+  }
+
+  public static StatementsRequest parseBatch(JsonNode json) {
+    Parameters request = new Parameters(json);
+    return read(request, list(request, "Statements", MAX_BATCH));
+  }
+
+  public static StatementsRequest parseTransaction(JsonNode json) {
+    Parameters request = new Parameters(json);
+    return read(request, list(request, "TransactStatements", TransactWriteItemsRequest.MAX_ITEMS));
+  }
+
+  private static StatementsRequest read(Parameters request, List<Parameters> sources) {
     StatementsRequest parsed =
         new StatementsRequest(
-            sources.stream().map(StatementsRequest::source).toList(),
+            sources.stream().map(Source::new).toList(),
             (int) request.number("Limit", 1, Integer.MAX_VALUE, Integer.MAX_VALUE),
             request.text("NextToken", 1, 32_768),
             TransactWriteItemsRequest.token(request),
@@ -55,13 +91,5 @@ public record StatementsRequest(
   private static List<Parameters> list(Parameters request, String name, int maxLength) {
     request.require(name);
     return request.structures(name, 1, maxLength);
-  }
-
-  private static Source source(Parameters source) {
-    return new Source(
-        source.requiredText("Statement", 1, Statement.MAX_LENGTH),
-        source.list("Parameters", 1, Statement.MAX_LENGTH),
-        source.flag("ConsistentRead", false),
-        WriteOptions.oldItemOnFailure(source));
   }
 }

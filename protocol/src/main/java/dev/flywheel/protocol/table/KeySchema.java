@@ -27,7 +27,16 @@ public record KeySchema(List<KeyAttribute> partition, List<KeyAttribute> sort) {
   }
 
   public boolean has(String attribute) {
-    return attributes().stream().anyMatch(key -> key.name().equals(attribute));
+    return has(partition, attribute) || has(sort, attribute);
+  }
+
+  private static boolean has(List<KeyAttribute> part, String attribute) {
+    for (KeyAttribute key : part) {
+      if (key.name().equals(attribute)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The {@code KeySchema} of a description. */

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +29,14 @@ public record TableSchema(
    * A secondary index.
    *
    * @param active false while it is being built or dropped
+   * @param nonKeyAttributes what its rows hold besides the keys; null if they hold everything
    */
-  public record Index(String name, KeySchema key, boolean global, boolean active) {}
+  public record Index(
+      String name,
+      KeySchema key,
+      boolean global,
+      boolean active,
+      @Nullable Set<String> nonKeyAttributes) {}
 
   /** A table's stream, with its {@code StreamViewType}. */
   public record Stream(String arn, String viewType) {}
@@ -51,7 +59,14 @@ public record TableSchema(
           table.path(global ? "GlobalSecondaryIndexes" : "LocalSecondaryIndexes")) {
         String name = index.path("IndexName").asText();
         boolean active = index.path("IndexStatus").asText("ACTIVE").matches("ACTIVE|UPDATING");
-        indexes.put(name, new Index(name, keySchema(index, types), global, active));
+        indexes.put(
+            name,
+            new Index(
+                name,
+                keySchema(index, types),
+                global,
+                active,
+                nonKeyAttributes(index.path("Projection"))));
       }
     }
     JsonNode stream = table.path("StreamSpecification");
@@ -65,6 +80,16 @@ public record TableSchema(
             ? new Stream(
                 table.path("LatestStreamArn").asText(), stream.path("StreamViewType").asText())
             : null);
+  }
+
+  private static @Nullable Set<String> nonKeyAttributes(JsonNode projection) {
+    return projection.path("ProjectionType").asText("ALL").equals("ALL")
+        ? null
+        : projection
+            .path("NonKeyAttributes")
+            .valueStream()
+            .map(JsonNode::asText)
+            .collect(Collectors.toUnmodifiableSet());
   }
 
   private static KeySchema keySchema(JsonNode owner, Map<String, AttributeType> types) {
