@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>flywheel-cache</artifactId>
-  <description>The item cache, the query cache, and what a write invalidates</description>
+  <description>The caches of items and ranges, and how writes keep them right</description>
 
   <dependencies>
     <dependency>
@@ -19,6 +19,17 @@
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
       <version>3.3.1</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.flywheel</groupId>
+      <artifactId>flywheel-backend-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -37,7 +37,7 @@ async function main() {
   console.log(await readRoom("lobby")); // Three pages, each a miss.
   console.log(await readRoom("lobby")); // Three hits.
   await documents.delete({ TableName, Key: { room: "lobby", sent: 2 } });
-  console.log(await readRoom("lobby")); // The delete shows at once.
+  console.log(await readRoom("lobby")); // Three more, and the delete shows at once.
 }
 
 main();

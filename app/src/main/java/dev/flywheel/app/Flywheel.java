@@ -1,16 +1,7 @@
 package dev.flywheel.app;
 
-import dev.flywheel.app.config.UserError;
-import dev.flywheel.app.server.Server;
-import dev.flywheel.app.server.ServerCommand;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.flywheel.app.server.EmbeddedServer;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Flywheel inside this JVM, for tests.
@@ -22,12 +13,10 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class Flywheel implements AutoCloseable {
-  private final Server server;
-  private final Path scratch;
+  private final EmbeddedServer server;
 
-  private Flywheel(Server server, Path scratch) {
+  private Flywheel(EmbeddedServer server) {
     this.server = server;
-    this.scratch = scratch;
   }
 
   /**
@@ -38,23 +27,7 @@ public final class Flywheel implements AutoCloseable {
    * @throws IllegalArgumentException if it cannot start as asked, with a message that says why
    */
   public static Flywheel start(String... arguments) {
-    Path scratch = createScratch();
-    Map<String, String> fallbacks =
-        Map.of(
-            "port", "0",
-            "admin-port", "0",
-            "threads", "1",
-            "cache-size", "32MB",
-            "data-dir", scratch.resolve("data").toString());
-    try {
-      if (Main.commands(Map.of(), fallbacks).parse(arguments) instanceof ServerCommand command) {
-        return new Flywheel(command.start(), scratch);
-      }
-      throw new UserError("Only serve and store run inside another program");
-    } catch (RuntimeException failure) {
-      delete(scratch);
-      throw failure;
-    }
+    return new Flywheel(EmbeddedServer.start(Main::new, arguments));
   }
 
   /** The DynamoDB API. */
@@ -71,26 +44,5 @@ public final class Flywheel implements AutoCloseable {
   @Override
   public void close() {
     server.close();
-    if (Files.exists(scratch)) {
-      delete(scratch);
-    }
-  }
-
-  private static Path createScratch() {
-    try {
-      return Files.createTempDirectory("flywheel");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static void delete(Path folder) {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -40,7 +40,7 @@ import picocli.CommandLine.ScopeType;
       HelpCommand.class
     })
 public final class Main {
-  private Main() {}
+  Main() {}
 
   public static void main(String[] args) {
     Logs.toStandardError();

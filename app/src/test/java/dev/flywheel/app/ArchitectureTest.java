@@ -1,11 +1,20 @@
 package dev.flywheel.app;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.flywheel.app.harness.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +33,8 @@ class ArchitectureTest {
     "cache, dev.flywheel.protocol com.github.benmanes.caffeine",
     "store, dev.flywheel.protocol org.rocksdb",
     "proxy, dev.flywheel.protocol dev.flywheel.cache io.vertx io.netty io.micrometer io.prometheus"
-        + " software.amazon.awssdk"
+        + " software.amazon.awssdk",
+    "tools, dev.flywheel.protocol software.amazon.awssdk com.sun.net.httpserver org.HdrHistogram me.tongfei"
   })
   void aModuleUsesOnlyWhatItMay(String module, String allowed) {
     String own = "dev.flywheel." + module;
@@ -50,6 +60,44 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage("dev.flywheel.app..")
         .check(PRODUCT);
+  }
+
+  @Test
+  void noPackagesDependOnEachOtherInACircle() {
+    slices().matching("dev.flywheel.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void othersUseOnlyTheCachesPublicFace() {
+    String[] face = {"dev.flywheel.cache", "..cache.settings", "..cache.stats", "..cache.peer"};
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.flywheel.cache..")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.flywheel.cache..").and(resideOutsideOfPackages(face)))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void nothingUsesVertxsImplementation() {
+    noClasses().should().dependOnClassesThat().resideInAPackage("io.vertx..impl..").check(PRODUCT);
+  }
+
+  @Test
+  void everyPackageSaysWhatItIsFor() throws IOException {
+    for (String module :
+        List.of("protocol", "cache", "backend-store", "proxy", "tools", "benchmarks", "app")) {
+      try (Stream<Path> files = Files.walk(Programs.ROOT.resolve(module + "/src/main/java"))) {
+        assertThat(
+                files
+                    .filter(file -> file.toString().endsWith(".java"))
+                    .map(file -> file.resolveSibling("package-info.java"))
+                    .distinct()
+                    .filter(Files::notExists))
+            .isEmpty();
+      }
+    }
   }
 
   @Test

@@ -22,9 +22,4 @@ final class Listeners implements ChangeListener {
   public void tableChanged(String tableName) {
     all.forEach(listener -> listener.tableChanged(tableName));
   }
-
-  @Override
-  public void everythingChanged() {
-    all.forEach(ChangeListener::everythingChanged);
-  }
 }

@@ -16,9 +16,4 @@ public record RecordingListener(List<ItemChange> items, List<String> tables)
   public void tableChanged(String tableName) {
     tables.add(tableName);
   }
-
-  @Override
-  public void everythingChanged() {
-    tables.add("*");
-  }
 }

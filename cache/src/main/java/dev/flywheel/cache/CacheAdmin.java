@@ -2,20 +2,13 @@ package dev.flywheel.cache;
 
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.read.HotKeys;
-import dev.flywheel.cache.scope.Doubts;
-import dev.flywheel.cache.scope.Scopes;
-import dev.flywheel.cache.scope.Tokens;
+import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.cache.stats.HotKey;
 import dev.flywheel.cache.stats.TableStats;
-import dev.flywheel.cache.table.CachedTable;
-import dev.flywheel.cache.table.Tables;
-import dev.flywheel.cache.write.Invalidator;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
-import dev.flywheel.protocol.table.Keys;
 import dev.flywheel.protocol.table.TableSchema;
 import dev.flywheel.protocol.value.Item;
 import java.util.List;
@@ -29,31 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CacheAdmin {
   private final CacheSettings settings;
-  private final CacheStats stats;
-  private final Tables tables;
-  private final Scopes scopes;
-  private final Doubts doubts;
-  private final Tokens tokens;
-  private final Invalidator invalidator;
-  private final HotKeys hotKeys;
+  private final CacheParts parts;
 
-  public CacheAdmin(
-      CacheSettings settings,
-      CacheStats stats,
-      Tables tables,
-      Scopes scopes,
-      Doubts doubts,
-      Tokens tokens,
-      Invalidator invalidator,
-      HotKeys hotKeys) {
+  CacheAdmin(CacheSettings settings, CacheParts parts) {
     this.settings = settings;
-    this.stats = stats;
-    this.tables = tables;
-    this.scopes = scopes;
-    this.doubts = doubts;
-    this.tokens = tokens;
-    this.invalidator = invalidator;
-    this.hotKeys = hotKeys;
+    this.parts = parts;
   }
 
   public CacheSettings settings() {
@@ -61,46 +34,46 @@ public final class CacheAdmin {
   }
 
   public CacheStats stats() {
-    return stats;
+    return parts.stats;
   }
 
   /** The tables in use, by name. One that is deleted, or idle for long, leaves with its counts. */
   public Map<String, TableStats> tables() {
-    return tables.stats();
+    return parts.tables.stats();
   }
 
   public @Nullable TableSchema schema(String table) {
-    CachedTable found = tables.find(table);
+    CachedTable found = parts.tables.find(table);
     return found == null ? null : found.schema();
   }
 
-  public int unsettledScopes() {
-    return doubts.size();
+  public int uncertainScopes() {
+    return parts.coherence.uncertainScopes();
   }
 
-  /** How many scopes an entry, a fill or a write holds. */
+  /** How many scopes a table, an entry, a fill or a write holds. */
   public int heldScopes() {
-    return tokens.size();
+    return parts.coherence.generations().size();
   }
 
   public List<HotKey> hottest(@Nullable String table, int limit) {
-    return hotKeys.hottest(table, limit);
+    return parts.hotKeys.hottest(table, limit);
   }
 
   /**
-   * Drops an item and the pages that may hold it. It fails with a {@link DynamoException} if the
+   * Invalidates an item, wherever it is cached. It fails with a {@link DynamoException} if the
    * table cannot be described or the key does not fit it.
    */
   public CompletableFuture<Void> evict(String table, Item key) {
-    return tables
+    return parts
+        .tables
         .resolve(List.of(table))
         .thenRun(
             () -> {
-              CachedTable found = tables.find(table);
+              CachedTable found = parts.tables.find(table);
               if (found != null) {
-                Keys.check(found.schema().key(), key);
-                invalidator.evict(found, key);
-              } else if (tables.isOff(table)) {
+                parts.outsideChanges.evict(found, key);
+              } else if (parts.tables.isOff(table)) {
                 flush(table); // A peer may have it on.
               } else {
                 throw new DynamoException(ErrorType.RESOURCE_NOT_FOUND, "No such table is cached");
@@ -109,18 +82,18 @@ public final class CacheAdmin {
   }
 
   public void flush(@Nullable String table) {
-    scopes.kill(scopeOf(table));
+    parts.coherence.announce(Notice.Kind.INVALIDATE, scopeOf(table), 0);
   }
 
   /** While caching is off, requests are forwarded unchanged. The two switches are independent. */
   public void switchCaching(@Nullable String table, boolean on) {
-    Notice.Kind kind = on ? Notice.Kind.SWITCH_ON : Notice.Kind.SWITCH_OFF;
-    scopes.announce(Notice.of(kind, scopeOf(table), 0));
+    parts.coherence.announce(
+        on ? Notice.Kind.SWITCH_ON : Notice.Kind.SWITCH_OFF, scopeOf(table), 0);
   }
 
   /** Whether this switch is off. A table is also uncached while the switch for all is. */
   public boolean isSwitchedOff(@Nullable String table) {
-    return scopes.switchedOff().contains(scopeOf(table).id());
+    return parts.coherence.isSwitchedOff(scopeOf(table));
   }
 
   private static Scope scopeOf(@Nullable String table) {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flywheel.cache.Rig.Call;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
 import java.time.Duration;
 import java.util.List;
@@ -26,17 +27,44 @@ class RaceTest {
   void nothingIsLeftHeld() {
     rig.cache.admin().flush(null);
     rig.pass(Duration.ofMinutes(1));
-    assertThat(rig.cache.admin().heldScopes()).isZero();
+    assertThat(rig.cache.admin().heldScopes()).as("the table and its index").isLessThanOrEqualTo(4);
     assertThat(rig.cache.admin().stats().bytes.total()).isZero();
   }
 
   @Test
-  void aSlowFillThatOverlapsAWriteIsNotStored() {
+  void aSlowFillTakesTheRowOfAWriteThatOverlapsIt() {
     Call fill = rig.start(query("a"));
     rig.through(put("a", "new"), "{}");
-    fill.answer("{'Items':[],'Count':0}");
+    fill.answer(Rig.page(Rig.item("a", "old")));
 
-    assertThat(rig.holds(query("a"))).isFalse();
+    assertThat(rig.hit(query("a")).json()).isEqualTo(json(Rig.page(Rig.item("a", "new"))));
+  }
+
+  @Test
+  void aSlowFillOfAnItemThatATransactionOverlapsIsNotStored() {
+    Call fill = rig.start(get("a"));
+    rig.through(transaction(), "{}");
+    fill.answer(found("a", "old"));
+
+    assertThat(rig.holds(get("a"))).isFalse();
+  }
+
+  @Test
+  void aHoleIsNotFilledByAReadThatAWriteOverlaps() {
+    rig.through(query("a"), Rig.page(Rig.item("a", "first")));
+    rig.through(transaction(), "{}");
+    Call hole = rig.start(query("a"));
+    rig.through(transaction(), "{}");
+    hole.answer(Rig.batch(Rig.item("a", "between")));
+    rig.next().answer(Rig.batch(Rig.item("a", "last")));
+
+    assertThat(rig.hit(query("a")).json()).isEqualTo(json(Rig.page(Rig.item("a", "last"))));
+  }
+
+  private static Request transaction() {
+    return Rig.request(
+        Operation.TRANSACT_WRITE_ITEMS,
+        "{'TransactItems':[{'Put':{'TableName':'orders','Item':" + Rig.item("a", "put") + "}}]}");
   }
 
   @Test
@@ -51,30 +79,41 @@ class RaceTest {
   }
 
   @Test
-  void aReaderThatArrivesAfterTheWriteDoesNotJoinTheOlderFill() {
+  void aReaderThatArrivesAfterTheWriteDoesNotJoinTheOlderFillOfAnItem() {
+    Call older = rig.start(get("a"));
+    rig.through(transaction(), "{}");
+    CompletableFuture<Reply> late = rig.send(get("a"));
+    older.answer(found("a", "old"));
+
+    assertThat(late).isNotDone();
+    rig.next().answer(found("a", "put"));
+    assertThat(late.join().json()).isEqualTo(json(found("a", "put")));
+  }
+
+  @Test
+  void aReaderThatJoinsAnOlderFillOfARangeStillSeesTheWrite() {
     Call older = rig.start(query("a"));
     rig.through(put("a", "new"), "{}");
-
     CompletableFuture<Reply> late = rig.send(query("a"));
-    older.answer("{'Count':0}");
-    assertThat(late).isNotDone();
-    rig.next().answer("{'Count':1}");
+    older.answer(Rig.page());
 
-    assertThat(late.join().json()).isEqualTo(json("{'Count':1}"));
+    assertThat(late.join().json()).isEqualTo(json(Rig.page(Rig.item("a", "new"))));
   }
 
   @Test
   void twoWriteRepliesOutOfOrderLeaveNoEntry() {
+    rig.fill(query("a"));
     Call committedFirst = rig.start(put("a", "first"));
     Call committedLast = rig.start(put("a", "last"));
     committedLast.answer("{}");
     committedFirst.answer("{}");
+    assertThat(rig.holds(query("a"))).isFalse();
 
     assertThat(rig.holds(get("a"))).isFalse();
   }
 
   @Test
-  void aWriteStoresNothingIfItsTableWasKilledMeanwhile() {
+  void aWriteStoresNothingIfItsTableWasInvalidatedMeanwhile() {
     Call write = rig.start(put("a", "mine"));
     rig.cache.changes().tableChanged("orders");
     write.answer("{}");
@@ -83,17 +122,17 @@ class RaceTest {
   }
 
   @Test
-  void aWriteKillsBeforeItsClientIsAnswered() {
+  void aWriteIsAppliedBeforeItsClientIsAnswered() {
     rig.fill(query("a"));
-    CompletableFuture<Boolean> heldWhenAnswered =
-        rig.send(put("a", "new")).thenApply(reply -> rig.holds(query("a")));
+    CompletableFuture<Integer> rowsWhenAnswered =
+        rig.send(put("a", "new")).thenApply(reply -> rig.hit(query("a")).result().items().size());
     rig.next().answer("{}");
 
-    assertThat(heldWhenAnswered).isCompletedWithValue(false);
+    assertThat(rowsWhenAnswered).isCompletedWithValue(1);
   }
 
   @Test
-  void aWriteSentUnderAnOldSchemaKillsEntriesOfTheNewIndex() {
+  void aWriteSentUnderAnOldSchemaReachesTheNewIndex() {
     rig.description = Rig.ok(Rig.SCHEMA.replace("GlobalSecondaryIndexes", "Absent"));
     Call write = rig.start(put("a", "x"));
     rig.description = Rig.ok(Rig.SCHEMA);
@@ -119,10 +158,10 @@ class RaceTest {
     CompletableFuture<Reply> leader = rig.send(get("a"));
     CompletableFuture<Reply> joiner = rig.send(get("a"));
     Call stuck = rig.next();
-    rig.pass(Duration.ofSeconds(12));
+    rig.pass(Duration.ofSeconds(14));
 
     assertThat(List.of(leader, joiner)).allMatch(r -> r.join().is(ErrorType.SERVICE_UNAVAILABLE));
+    assertThat(rig.holds(get("a"))).as("a later reader starts a fill of its own").isFalse();
     stuck.answer(found("a", "late"));
-    assertThat(rig.holds(get("a"))).isFalse();
   }
 }

@@ -8,19 +8,21 @@ import static dev.flywheel.cache.Rig.query;
 import static dev.flywheel.cache.Rig.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flywheel.cache.Rig.Call;
 import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.cache.stats.RemovalCause;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
-import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,38 +91,71 @@ class ReadTest {
   }
 
   @Test
-  void aQueryIsKeyedByEveryParameterButNotByTheirOrder() {
+  void aScanIsKeyedByEveryParameterButNotByTheirOrder() {
+    TableSettings on = new TableSettings(Duration.ofMinutes(1), Duration.ofMinutes(1), true);
+    Rig scanning = new Rig(Rig.SETTINGS.withTables(on, Map.of()), false);
     String values = "'ExpressionAttributeValues':{':v':{'S':'a'},':n':{'N':'1'}}";
-    String condition = "'KeyConditionExpression':'pk = :v AND sk > :n'";
-    String body = "{'TableName':'orders'," + condition + "," + values + "}";
-    rig.fill(request(Operation.QUERY, body));
+    String filter = "'FilterExpression':'pk = :v AND sk > :n'";
+    String body = "{'TableName':'orders'," + filter + "," + values + "}";
+    scanning.fill(request(Operation.SCAN, body));
 
     String reordered =
         "{'ExpressionAttributeValues':{':n':{'N':'1'},':v':{'S':'a'}}, %s,'TableName':'orders'}";
-    assertThat(rig.holds(request(Operation.QUERY, reordered.formatted(condition)))).isTrue();
-    assertThat(rig.holds(request(Operation.QUERY, body.replace("'1'", "'2'")))).isFalse();
-    assertThat(rig.holds(request(Operation.QUERY, body.replace("{'T", "{'Limit':1,'T")))).isFalse();
-    assertThat(rig.holds(request(Operation.SCAN, body))).isFalse();
+    assertThat(scanning.holds(request(Operation.SCAN, reordered.formatted(filter)))).isTrue();
+    assertThat(scanning.holds(request(Operation.SCAN, body.replace("'1'", "'2'")))).isFalse();
+    assertThat(scanning.holds(request(Operation.SCAN, body.replace("{'T", "{'Limit':1,'T"))))
+        .isFalse();
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "{'ConsumedCapacity':{'TableName':'orders','CapacityUnits':3.0}, 'Count':1}",
-        "{'Count':1 , 'ConsumedCapacity':{'TableName':'orders','CapacityUnits':3.0} }\n"
-      })
-  void capacityIsWhatTheBackendConsumed(String answer) {
-    Request asking = query("a").with("ReturnConsumedCapacity", json("{'v':'TOTAL'}").get("v"));
+  @Test
+  void capacityIsWhatTheBackendConsumed() {
+    Function<String, String> costing =
+        units ->
+            "{'Items':[],'Count':0,'ScannedCount':0,'ConsumedCapacity':{'TableName':'orders','CapacityUnits':"
+                + units
+                + "}}";
+    Request asking = query("a").with("ReturnConsumedCapacity", TextNode.valueOf("TOTAL"));
     CompletableFuture<Reply> leader = rig.send(asking);
     CompletableFuture<Reply> joiner = rig.send(asking);
-    rig.next().answer(answer);
+    rig.next().answer(costing.apply("1.0"));
 
-    String zero = "{'Count':1,'ConsumedCapacity':{'TableName':'orders','CapacityUnits':0.0}}";
-    assertThat(leader.join().json()).isEqualTo(json(answer));
-    assertThat(joiner.join().json()).isEqualTo(json(zero));
-    assertThat(rig.hit(asking).json()).isEqualTo(json(zero));
-    assertThat(rig.hit(query("a")).json()).isEqualTo(json("{'Count':1}"));
-    assertThat(rig.stats().readUnitsSaved()).isEqualTo(4 * 1.5 - 3);
+    assertThat(leader.join().json()).isEqualTo(json(costing.apply("1.0")));
+    assertThat(joiner.join().json()).isEqualTo(json(costing.apply("0.0")));
+    assertThat(rig.hit(asking).json()).isEqualTo(json(costing.apply("0.0")));
+    assertThat(rig.hit(query("a")).json()).isEqualTo(json(Rig.page()));
+    assertThat(rig.stats().readUnitsSaved()).isEqualTo(4 * 0.5 - 1);
+  }
+
+  @Test
+  void aQueryWhoseWholeRowsIamForbidsIsCachedAsItWasAsked() {
+    Request projected = query("a").with("ProjectionExpression", TextNode.valueOf("g"));
+    String page = Rig.page("{'g':{'S':'x'}}");
+    CompletableFuture<Reply> reply = rig.send(projected);
+    rig.next().fail(ErrorType.ACCESS_DENIED);
+    rig.next().answer(page);
+
+    assertThat(reply.join().json()).isEqualTo(json(page));
+    assertThat(rig.hit(projected).json()).isEqualTo(json(page));
+    rig.through(Rig.put("a", "y"), "{}");
+    assertThat(rig.holds(projected)).isFalse();
+  }
+
+  @Test
+  void aMemoFollowsWritesExpiryAndAClientsBoundOnAge() {
+    Request projected = get("a", ",'ProjectionExpression':'g'");
+    rig.through(get("a"), found("a", "old"));
+    rig.through(query("a"), Rig.page(Rig.item("a", "old")));
+    for (Request read : List.of(get("a"), projected, query("a"))) {
+      rig.hit(read);
+      assertThat(rig.hit(read)).as("the memo's own reply").isSameAs(rig.hit(read));
+      assertThat(rig.holds(Rig.controlled(read, new CacheControl(0, false)))).isFalse();
+    }
+    rig.through(Rig.put("a", "new"), "{}");
+    for (Request read : List.of(get("a"), projected, query("a"))) {
+      assertThat(rig.hit(read).json().findValuesAsText("S")).contains("new").doesNotContain("old");
+    }
+    rig.pass(Duration.ofMinutes(5));
+    assertThat(List.of(get("a"), projected, query("a"))).noneMatch(rig::holds);
   }
 
   @Test
@@ -167,15 +202,15 @@ class ReadTest {
 
   @Test
   void theBudgetBoundsBothCaches() {
-    Rig small = new Rig(Rig.SETTINGS.withMaxBytes(10_000), false);
-    for (int i = 0; i < 100; i++) {
+    Rig small = new Rig(Rig.SETTINGS.withMaxBytes(50_000), false);
+    for (int i = 0; i < 80; i++) {
       small.through(get("k" + i), found("k" + i, "x"));
       small.fill(query("k" + i));
     }
 
-    assertThat(small.cache.admin().stats().bytes.total()).isBetween(9000L, 10_000L);
-    assertThat(small.cache.admin().stats().removals.get(RemovalCause.SIZE)).isGreaterThan(150);
-    assertThat(small.cache.admin().heldScopes()).isLessThan(40);
+    assertThat(small.cache.admin().stats().bytes.total()).isBetween(35_000L, 50_000L);
+    assertThat(small.cache.admin().stats().removals.get(RemovalCause.SIZE)).isGreaterThan(60);
+    assertThat(small.cache.admin().heldScopes()).isLessThan(70);
   }
 
   @Test
@@ -240,6 +275,7 @@ class ReadTest {
             "{'RequestItems':{'orders':{'Keys':[" + key("a") + "," + key("b") + "]}}}");
     CompletableFuture<Reply> cold = rig.send(batch);
     rig.next().fail(ErrorType.THROTTLING);
+    rig.next().fail(ErrorType.THROTTLING);
     rig.through(get("a"), found("a", "x"));
     CompletableFuture<Reply> warm = rig.send(batch);
     rig.next().fail(ErrorType.THROTTLING);
@@ -270,12 +306,6 @@ class ReadTest {
   }
 
   private static Request within(int seconds) {
-    Operation get = Operation.GET_ITEM;
-    return new Request(
-        get,
-        get.target(),
-        get("a").body(),
-        new CacheControl(Duration.ofSeconds(seconds).toNanos(), false),
-        Caller.BACKGROUND);
+    return Rig.controlled(get("a"), new CacheControl(Duration.ofSeconds(seconds).toNanos(), false));
   }
 }

@@ -8,7 +8,9 @@ import dev.flywheel.cache.settings.AuditSettings;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -33,6 +35,7 @@ final class Rig implements Backend {
           {'AttributeName':'sk','AttributeType':'N'},{'AttributeName':'g','AttributeType':'S'}],
         'KeySchema':[{'AttributeName':'pk','KeyType':'HASH'},{'AttributeName':'sk','KeyType':'RANGE'}],
         'GlobalSecondaryIndexes':[{'IndexName':'byG','IndexStatus':'ACTIVE',
+          'Projection':{'ProjectionType':'ALL'},
           'KeySchema':[{'AttributeName':'g','KeyType':'HASH'}]}]}}
       """
           .formatted(ARN);
@@ -55,6 +58,7 @@ final class Rig implements Backend {
   final CachingBackend cache;
   final Deque<Call> calls = new ArrayDeque<>();
   Reply description = ok(SCHEMA);
+  int describeCalls;
   private final boolean lagging;
   private long nanos = Long.MAX_VALUE - 1_000_000_000L; // So that every test crosses the overflow.
 
@@ -64,12 +68,13 @@ final class Rig implements Backend {
 
   Rig(CacheSettings settings, boolean lagging) {
     this.lagging = lagging;
-    cache = new CachingBackend(this, settings, () -> nanos);
+    cache = new CachingBackend(this, settings, () -> nanos, wait -> new CompletableFuture<>());
   }
 
   @Override
   public CompletableFuture<Reply> handle(Request request) {
     if (request.operation() == Operation.DESCRIBE_TABLE) {
+      describeCalls++;
       boolean known = request.json().path("TableName").asText().equals("orders");
       return CompletableFuture.completedFuture(
           known ? description : Reply.error(ErrorType.RESOURCE_NOT_FOUND, "no such table"));
@@ -132,7 +137,7 @@ final class Rig implements Backend {
   /** Fills each page with no items. */
   void fill(Request... pages) {
     for (Request page : pages) {
-      through(page, "{'Items':[],'Count':0}");
+      through(page, page());
     }
   }
 
@@ -155,6 +160,21 @@ final class Rig implements Backend {
 
   static String found(String pk, String g) {
     return "{'Item':" + item(pk, g) + "}";
+  }
+
+  /** The reply to a query that reached its end. */
+  static String page(String... items) {
+    return "{'Items':[%s],'Count':%d,'ScannedCount':%2$d}"
+        .formatted(String.join(",", items), items.length);
+  }
+
+  /** The reply to a BatchGetItem. */
+  static String batch(String... items) {
+    return "{'Responses':{'orders':[%s]},'UnprocessedKeys':{}}".formatted(String.join(",", items));
+  }
+
+  static Request controlled(Request read, CacheControl control) {
+    return new Request(read.operation(), read.target(), read.body(), control, Caller.BACKGROUND);
   }
 
   static Request get(String pk) {

@@ -28,10 +28,11 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** What each kind of write to item a, in index partition x, kills, and what it leaves. */
+/** What each kind of write to item a, in index partition x, makes of what is cached. */
 class WriteTest {
-  private static final String OLD = "{'Attributes':" + item("a", "x") + "}";
   private static final Map<String, Request> READS =
       Map.of(
           "item a", get("a"),
@@ -48,20 +49,33 @@ class WriteTest {
   void fill() {
     rig.through(get("a"), found("a", "x"));
     rig.through(get("b"), found("b", "z"));
-    rig.fill(query("a"), query("b"), indexQuery("x"), indexQuery("y"), indexQuery("z"));
+    rig.through(query("a"), Rig.page(item("a", "x")));
+    rig.through(query("b"), Rig.page(item("b", "z")));
+    rig.through(indexQuery("x"), Rig.page(item("a", "x")));
+    rig.through(indexQuery("z"), Rig.page(item("b", "z")));
+    rig.fill(indexQuery("y"));
   }
 
-  private List<String> killed() {
-    return READS.keySet().stream().filter(name -> !rig.holds(READS.get(name))).sorted().toList();
+  /** The reads that no longer hit. */
+  private List<String> missing() {
+    return READS.keySet().stream().sorted().filter(name -> !rig.holds(READS.get(name))).toList();
+  }
+
+  private void assertPage(Request query, String... items) {
+    assertThat(rig.hit(query).json()).isEqualTo(json(Rig.page(items)));
   }
 
   @Test
-  void aPutKillsItsPartitionAndBothOfItsIndexKeys() {
-    Reply reply = rig.through(put("a", "y"), OLD);
+  void aPutMovesItsRowWithoutAskingForTheOldItem() {
+    Request put = put("a", "y");
+    Call call = rig.start(put);
+    call.answer("{}");
 
-    assertThat(reply.json()).as("the image that the client did not ask for").isEmpty();
-    assertThat(killed()).containsExactly("index x", "index y", "query a");
+    assertThat(call.request()).isSameAs(put);
     assertThat(rig.hit(get("a")).json()).isEqualTo(json(found("a", "y")));
+    assertPage(query("a"), item("a", "y"));
+    assertPage(indexQuery("x"));
+    assertPage(indexQuery("y"), item("a", "y"));
   }
 
   @Test
@@ -74,67 +88,129 @@ class WriteTest {
   }
 
   @Test
-  void aDeleteKillsItsOldIndexKeyAndStoresTheAbsence() {
+  void aDeleteRemovesItsRowsAndStoresTheAbsence() {
     rig.through(
-        request(Operation.DELETE_ITEM, "{'TableName':'orders','Key':" + key("a") + "}"), OLD);
+        request(Operation.DELETE_ITEM, "{'TableName':'orders','Key':" + key("a") + "}"), "{}");
 
-    assertThat(killed()).containsExactly("index x", "query a");
     assertThat(rig.hit(get("a")).json()).isEmpty();
+    assertPage(query("a"));
+    assertPage(indexQuery("x"));
   }
 
   @Test
-  void anUpdateThatNamesNoIndexKeyKillsOnlyItsOwn() {
-    rig.through(update("a", "note", ""), OLD);
-    assertThat(killed()).containsExactly("index x", "query a");
+  void anUpdateIsAskedForItsNewItemWhichTheClientDoesNotGet() {
+    CompletableFuture<Reply> reply = rig.send(update("a", "g", ""));
+    Call call = rig.next();
+    call.reply().complete(Rig.ok("{'Attributes':" + item("a", "y") + "}").withRequestId("ID"));
+
+    assertThat(call.json().path("ReturnValues").asText()).isEqualTo("ALL_NEW");
+    assertThat(call.request().isReplyBodyOptional()).isTrue();
+    assertThat(reply.join().json()).isEmpty();
+    assertThat(reply.join().requestId()).isEqualTo("ID");
+    assertPage(indexQuery("x"));
+    assertPage(indexQuery("y"), item("a", "y"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'ReturnValues':'UPDATED_NEW'",
+        "'ReturnConsumedCapacity':'TOTAL'",
+        "'ReturnItemCollectionMetrics':'SIZE'"
+      })
+  void nothingIsAddedToAnUpdateWhoseClientWantsSomethingBack(String wish) {
+    Request update = update("a", "note", "," + wish);
+    Call call = rig.start(update);
+    call.answer("{}");
+
+    assertThat(call.request()).isSameAs(update);
+    assertThat(missing()).containsExactly("index x", "item a", "query a");
   }
 
   @Test
-  void soDoesOneThatAsksForTheUpdatedAttributes() {
-    Reply reply =
-        rig.through(
-            update("a", "note", ",'ReturnValues':'UPDATED_NEW'"),
-            OLD.replace("'g'", "'note':{'S':'new'},'g'"));
+  void anImageThatWasGivenUpIsNotTakenForAnAbsence() {
+    Request removal =
+        request(
+            Operation.UPDATE_ITEM,
+            "{'TableName':'orders','Key':" + key("a") + ",'UpdateExpression':'REMOVE note'}");
+    CompletableFuture<Reply> reply = rig.send(removal);
+    rig.next().reply().complete(Reply.okWithoutBody());
 
-    assertThat(reply.json()).isEqualTo(json("{'Attributes':{'note':{'S':'new'}}}"));
-    assertThat(killed()).containsExactly("index x", "query a");
+    assertThat(reply.join().isOk()).isTrue();
+    assertThat(missing()).containsExactly("index x", "item a", "query a");
   }
 
   @Test
-  void anUpdateOfAnIndexKeyKillsTheWholeIndex() {
-    rig.through(update("a", "g", ""), "{'Attributes':" + item("a", "new") + "}");
-    assertThat(killed()).containsExactly("index x", "index y", "index z", "query a");
+  void largeItemsThatNobodyReadsAreSeldomAskedFor() {
+    String large =
+        "{'Attributes':"
+            + item("c", "x").replace("'g'", "'pad':{'S':'" + "x".repeat(10_000) + "'},'g'")
+            + "}";
+    int asked = 0;
+    for (int tick = 0; tick < 1000; tick++) {
+      Call call = rig.start(update("c", "ticks", ""));
+      asked += call.request().isReplyBodyOptional() ? 1 : 0;
+      call.answer(call.request().isReplyBodyOptional() ? large : "{}");
+    }
+
+    assertThat(asked).isBetween(1, 10);
+  }
+
+  @Test
+  void anUpdateOfAnIndexKeyThatReturnsNothingCostsOneReadOfTheItem() {
+    rig.through(
+        request(
+            Operation.UPDATE_ITEM,
+            "{'TableName':'orders','Key':"
+                + key("a")
+                + ",'UpdateExpression':'SET g = h','ReturnValues':'UPDATED_OLD'}"),
+        "{}");
+
+    Reply moved = rig.through(indexQuery("y"), Rig.batch(item("a", "y")));
+
+    assertThat(moved.json()).isEqualTo(json(Rig.page(item("a", "y"))));
+    assertThat(missing()).isEmpty();
+    assertPage(indexQuery("x"));
   }
 
   @Test
   void aWriteIsSentAsItCameIfIamForbidsTheImage() {
-    Request put = put("a", "y");
-    CompletableFuture<Reply> reply = rig.send(put);
+    Request update = update("a", "note", "");
+    CompletableFuture<Reply> reply = rig.send(update);
     rig.next().fail(ErrorType.ACCESS_DENIED);
     Call again = rig.next();
     again.answer("{}");
 
-    assertThat(again.request()).isSameAs(put);
+    assertThat(again.request()).isSameAs(update);
     assertThat(reply.join().isOk()).isTrue();
-    assertThat(killed()).containsExactly("index x", "index y", "index z", "query a");
-    assertThat(rig.start(put).request()).isSameAs(put);
+    assertThat(missing()).containsExactly("index x", "item a", "query a");
+    assertThat(rig.start(update).request()).isSameAs(update);
   }
 
   @Test
-  void aFailedConditionKillsTheItemThatWasThoughtOtherwise() {
-    CompletableFuture<Reply> reply =
-        rig.send(update("a", "note", ",'ConditionExpression':'attribute_exists(note)'"));
-    Call call = rig.next();
-    String error = "{'__type':'x#ConditionalCheckFailedException'%s}";
-    call.reply().complete(Reply.of(400, Rig.bytes(error.formatted(",'Item':" + item("a", "x")))));
+  void aFailedConditionMakesHolesOfTheItemThatWasThoughtOtherwise() {
+    rig.start(update("a", "note", ",'ConditionExpression':'attribute_exists(note)'"))
+        .fail(ErrorType.CONDITIONAL_CHECK_FAILED);
 
-    assertThat(call.json().path("ReturnValuesOnConditionCheckFailure").asText())
-        .isEqualTo("ALL_OLD");
-    assertThat(reply.join().json()).isEqualTo(json(error.formatted("")));
-    assertThat(killed()).containsExactly("index x", "item a", "query a");
+    assertThat(missing()).containsExactly("index x", "item a", "query a");
   }
 
   @Test
-  void aRefusedWriteKillsNothing() {
+  void aWriteToAnotherAccountsTableLeavesOursButForThatKey() {
+    String foreign = Rig.ARN.replace("111111111111", "222222222222");
+    rig.through(
+        request(Operation.PUT_ITEM, "{'TableName':'" + foreign + "','Item':{'id':{'S':'a'}}}"),
+        "{}");
+    assertThat(missing()).isEmpty();
+
+    rig.through(
+        request(Operation.PUT_ITEM, "{'TableName':'" + foreign + "','Item':" + key("a") + "}"),
+        "{}");
+    assertThat(missing()).containsExactly("index x", "item a", "query a");
+  }
+
+  @Test
+  void aRefusedWriteInvalidatesNothing() {
     rig.start(put("a", "y")).fail(ErrorType.THROTTLING);
     rig.start(put("a", "y"))
         .reply()
@@ -142,11 +218,11 @@ class WriteTest {
     rig.start(request(Operation.PUT_ITEM, "{'TableName':'orders'}")).fail(ErrorType.VALIDATION);
     rig.start(request(Operation.BATCH_WRITE_ITEM, "{'RequestItems':{}}"))
         .fail(ErrorType.VALIDATION);
-    assertThat(killed()).isEmpty();
+    assertThat(missing()).isEmpty();
   }
 
   @Test
-  void aTransactionOnlyKillsAndItsChecksCountOnlyIfItIsCancelled() {
+  void aTransactionMakesHolesAndItsChecksCountOnlyIfItIsCancelled() {
     Request transaction =
         request(
             Operation.TRANSACT_WRITE_ITEMS,
@@ -154,10 +230,10 @@ class WriteTest {
                 + "{'ConditionCheck':{'TableName':'orders','Key':%s,".formatted(key("b"))
                 + "'ConditionExpression':'attribute_exists(pk)'}}]}");
     rig.through(transaction, "{}");
-    assertThat(killed()).containsExactly("index x", "index y", "index z", "item a", "query a");
+    assertThat(missing()).containsExactly("index x", "index y", "item a", "query a");
 
     rig.start(transaction).fail(ErrorType.TRANSACTION_CANCELED);
-    assertThat(killed()).contains("item b", "query b");
+    assertThat(missing()).contains("item b", "query b");
   }
 
   @Test
@@ -165,67 +241,66 @@ class WriteTest {
     String puts = "{'orders':[{'PutRequest':{'Item':" + item("a", "y") + "}}]}";
     Request batch = request(Operation.BATCH_WRITE_ITEM, "{'RequestItems':" + puts + "}");
     rig.through(batch, "{'UnprocessedItems':" + puts + "}");
-    assertThat(killed()).contains("item a").doesNotContain("item b", "query b");
+    assertThat(missing()).contains("item a").doesNotContain("item b", "query b");
 
     rig.through(batch, "{'UnprocessedItems':{}}");
     assertThat(rig.hit(get("a")).json()).isEqualTo(json(found("a", "y")));
   }
 
   @Test
-  void partiqlKillsByKeyAndItsReadsKillNothing() {
+  void partiqlInvalidatesByKeyAndItsReadsKillNothing() {
     rig.through(statement("SELECT anything that we cannot parse"), "{}");
     rig.through(statement("/* traced */ SELECT * FROM orders WHERE pk = ?"), "{}");
     rig.through(
         request(Operation.EXECUTE_STATEMENT, "{'Statement':'SELECT * FROM orders','New':1}"), "{}");
-    assertThat(killed()).isEmpty();
+    assertThat(missing()).isEmpty();
 
     rig.through(statement("DELETE FROM orders WHERE pk = ? AND sk = 1"), "{}");
-    assertThat(killed()).contains("item a", "query a").doesNotContain("item b", "query b");
+    assertThat(missing()).contains("item a", "query a").doesNotContain("item b", "query b");
 
     rig.through(statement("UPSERT in a way that is new to us"), "{}");
-    assertThat(killed()).hasSameSizeAs(READS.keySet());
+    assertThat(missing()).hasSameSizeAs(READS.keySet());
   }
 
   @Test
-  void anUnknownRequestKillsTheTablesThatItNamesOrElseEverything() {
+  void anUnknownRequestInvalidatesTheTablesThatItNamesOrElseEverything() {
     rig.through(unknown("{'TableName':'another'}"), "{}");
-    assertThat(killed()).isEmpty();
+    assertThat(missing()).isEmpty();
 
     rig.through(unknown("{'TableName':'orders'}"), "{}");
-    assertThat(killed()).hasSameSizeAs(READS.keySet());
+    assertThat(missing()).hasSameSizeAs(READS.keySet());
 
     fill();
     rig.through(unknown("{}"), "{}");
-    assertThat(killed()).hasSameSizeAs(READS.keySet());
+    assertThat(missing()).hasSameSizeAs(READS.keySet());
   }
 
   @Test
-  void aWriteWithAnUnknownParameterKillsItsTable() {
+  void aWriteWithAnUnknownParameterInvalidatesItsTable() {
     rig.through(update("a", "note", ",'AlsoUpdate':'b'"), "{}");
-    assertThat(killed()).hasSameSizeAs(READS.keySet());
+    assertThat(missing()).hasSameSizeAs(READS.keySet());
   }
 
   @Test
-  void aStreamRecordSparesOnlyAnEntryThatEqualsItsImage() {
-    rig.cache.changes().itemChanged(change("x", "x"));
-    assertThat(killed()).containsExactly("index x", "query a");
+  void aStreamRecordSparesOnlyWhatEqualsItsImage() {
+    rig.cache.changes().itemChanged(change("x"));
+    assertThat(missing()).isEmpty();
 
-    rig.cache.changes().itemChanged(change("x", "y"));
-    assertThat(killed()).containsExactly("index x", "index y", "item a", "query a");
+    rig.cache.changes().itemChanged(change("y"));
+    assertThat(missing()).containsExactly("index x", "index y", "item a", "query a");
   }
 
   @Test
   void aSparingRecordStillStopsAWriteUnderWayFromStoring() {
     Call write = rig.start(put("a", "y"));
-    rig.cache.changes().itemChanged(change("y", "x"));
-    write.answer(OLD);
+    rig.cache.changes().itemChanged(change("x"));
+    write.answer("{}");
 
-    assertThat(killed()).contains("item a");
+    assertThat(missing()).contains("item a");
   }
 
-  private static ItemChange change(String from, String to) {
-    return new ItemChange(
-        "orders", read(key("a")), Image.of(read(item("a", from))), Image.of(read(item("a", to))));
+  private static ItemChange change(String to) {
+    return new ItemChange("orders", read(key("a")), Image.of(read(item("a", to))));
   }
 
   private static Item read(String item) {

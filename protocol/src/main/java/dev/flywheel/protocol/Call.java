@@ -2,6 +2,7 @@ package dev.flywheel.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.partiql.StatementsRequest;
 import dev.flywheel.protocol.request.BatchGetItemRequest;
 import dev.flywheel.protocol.request.BatchWriteItemRequest;
 import dev.flywheel.protocol.request.DeleteItemRequest;
@@ -10,7 +11,6 @@ import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.PutItemRequest;
 import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.request.ScanRequest;
-import dev.flywheel.protocol.request.StatementsRequest;
 import dev.flywheel.protocol.request.TransactGetItemsRequest;
 import dev.flywheel.protocol.request.TransactWriteItemsRequest;
 import dev.flywheel.protocol.request.UpdateItemRequest;

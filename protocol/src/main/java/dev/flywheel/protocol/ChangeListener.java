@@ -9,6 +9,4 @@ public interface ChangeListener {
 
   /** Any item of the table may have changed, and so may its definition. */
   void tableChanged(String tableName);
-
-  void everythingChanged();
 }

@@ -3,9 +3,9 @@ package dev.flywheel.protocol;
 import dev.flywheel.protocol.value.Item;
 import org.jspecify.annotations.Nullable;
 
-/** One item's change, with as much of its old and new state as the source can prove. */
-public record ItemChange(String tableName, Item key, Image oldImage, Image newImage) {
-  /** An item's state on one side of a change: known to be an item, known absent, or unknown. */
+/** One item's change, with its new state if the source can prove it. */
+public record ItemChange(String tableName, Item key, Image newImage) {
+  /** An item's state after a change: known to be an item, known absent, or unknown. */
   public record Image(boolean known, @Nullable Item item) {
     public static final Image UNKNOWN = new Image(false, null);
     public static final Image ABSENT = new Image(true, null);

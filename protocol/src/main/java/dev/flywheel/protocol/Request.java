@@ -116,11 +116,6 @@ public final class Request {
     return found;
   }
 
-  /** This request, sent to answer another, whose caller it shares. */
-  public Request onBehalfOf(Request cause) {
-    return from(cause.caller);
-  }
-
   /** This request as another caller's. */
   public Request from(Caller other) {
     return copy(other, replyBodyOptional);
@@ -137,7 +132,7 @@ public final class Request {
   /** This request with one top-level parameter set. */
   public Request with(String parameter, JsonNode value) {
     ObjectNode copy = Json.object().setAll(json());
-    return of(operation, copy.<ObjectNode>set(parameter, value)).onBehalfOf(this);
+    return of(operation, copy.<ObjectNode>set(parameter, value)).from(caller);
   }
 
   private Request copy(Caller caller, boolean replyBodyOptional) {

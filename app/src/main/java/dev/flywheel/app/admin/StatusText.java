@@ -63,7 +63,7 @@ final class StatusText {
 
   private static String cache(JsonNode cache) {
     String text =
-        "Cache: %s of %s; entries: %s; unsettled scopes: %s\n"
+        "Cache: %s of %s; entries: %s; uncertain scopes: %s\n"
             .formatted(
                 bytes(cache.path("sizeBytes")),
                 bytes(cache.path("limitBytes")),

@@ -1,6 +1,6 @@
 package dev.flywheel.app.measure;
 
-import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.server.EmbeddedServer;
 import dev.flywheel.tools.check.CheckResult;
 import dev.flywheel.tools.check.CheckSettings;
 import dev.flywheel.tools.check.Checker;
@@ -96,7 +96,7 @@ public final class CheckCommand extends MeasuringCommand {
     try (OwnServers servers = new OwnServers()) {
       // Short lifetimes, so that expiry and fills keep meeting writes in a table this small.
       String[] options = {"--cache-scans", "--item-ttl=2s", "--query-ttl=2s"};
-      Flywheel proxy = servers.startProxy(servers.startStore(Duration.ZERO).uri(), options);
+      EmbeddedServer proxy = servers.startProxy(servers.startStore(Duration.ZERO).uri(), options);
       System.out.println("Checking a proxy of its own, in front of the bundled store");
       return check(List.of(OwnServers.endpointOf(proxy)), settings);
     }

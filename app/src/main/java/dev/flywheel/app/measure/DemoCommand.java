@@ -1,7 +1,7 @@
 package dev.flywheel.app.measure;
 
-import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.server.EmbeddedServer;
 import dev.flywheel.app.server.Signals;
 import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.load.Demo;
@@ -50,7 +50,7 @@ public final class DemoCommand extends MeasuringCommand {
     }
     try (OwnServers servers = new OwnServers()) {
       Endpoint store = servers.startStore(latency);
-      Flywheel proxy =
+      EmbeddedServer proxy =
           servers.startProxy(store.uri(), "--port=" + port, "--admin-port=" + adminPort);
       Signals.onStop(Thread.currentThread()::interrupt);
       System.out.println(OwnServers.describe(latency) + ", behind a proxy at " + proxy.endpoint());

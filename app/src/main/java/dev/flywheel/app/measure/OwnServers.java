@@ -1,6 +1,6 @@
 package dev.flywheel.app.measure;
 
-import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.server.EmbeddedServer;
 import dev.flywheel.tools.client.Cleanup;
 import dev.flywheel.tools.client.Endpoint;
 import java.math.BigDecimal;
@@ -21,7 +21,7 @@ final class OwnServers implements AutoCloseable {
         : "The bundled store at a simulated " + millis(latency) + " ms";
   }
 
-  static Endpoint endpointOf(Flywheel server) {
+  static Endpoint endpointOf(EmbeddedServer server) {
     return Endpoint.of(server.endpoint());
   }
 
@@ -29,13 +29,13 @@ final class OwnServers implements AutoCloseable {
     return endpointOf(start("store", "--latency=" + millis(latency) + "ms"));
   }
 
-  Flywheel startProxy(URI upstream, String... options) {
+  EmbeddedServer startProxy(URI upstream, String... options) {
     Stream<String> serve = Stream.of("serve", "--upstream=" + upstream);
     return start(Stream.concat(serve, Stream.of(options)).toArray(String[]::new));
   }
 
-  private Flywheel start(String... arguments) {
-    Flywheel server = Flywheel.start(arguments);
+  private EmbeddedServer start(String... arguments) {
+    EmbeddedServer server = EmbeddedServer.start(arguments);
     closings.push(Cleanup.onExit(server::close));
     return server;
   }

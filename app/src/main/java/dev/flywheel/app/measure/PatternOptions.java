@@ -1,8 +1,8 @@
 package dev.flywheel.app.measure;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.server.EmbeddedServer;
 import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.cost.CountingRelay;
 import dev.flywheel.tools.cost.PatternBench;
@@ -141,7 +141,7 @@ final class PatternOptions {
           OwnServers own = new OwnServers()) {
         if (fleetServer == null) {
           Endpoint proxy = OwnServers.endpointOf(own.startProxy(relay.uri(), cacheSize));
-          Flywheel watcher = own.startProxy(relay.uri(), cacheSize, "--shadow");
+          EmbeddedServer watcher = own.startProxy(relay.uri(), cacheSize, "--shadow");
           Setup.Shadow shadow =
               new Setup.Shadow(OwnServers.endpointOf(watcher), watcher.adminEndpoint());
           measure(bench, title + "; one proxy", List.of(proxy), shadow, relay);

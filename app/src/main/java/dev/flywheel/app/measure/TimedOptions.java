@@ -1,9 +1,9 @@
 package dev.flywheel.app.measure;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.config.Units;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.server.EmbeddedServer;
 import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.load.Bench;
 import dev.flywheel.tools.load.BenchJson;
@@ -101,7 +101,7 @@ final class TimedOptions {
       throws IOException {
     try (OwnServers own = new OwnServers()) {
       Endpoint store = own.startStore(distance);
-      Flywheel proxy = own.startProxy(store.uri(), servers.cacheSizeOption());
+      EmbeddedServer proxy = own.startProxy(store.uri(), servers.cacheSizeOption());
       System.err.println(title);
       return Bench.run(title, OwnServers.endpointOf(proxy), store, settings);
     }

@@ -7,6 +7,7 @@ import dev.flywheel.app.config.Setting;
 import dev.flywheel.app.config.Units;
 import dev.flywheel.cache.settings.AuditSettings;
 import dev.flywheel.cache.settings.CacheSettings;
+import dev.flywheel.cache.settings.IndexSettings;
 import dev.flywheel.cache.settings.TableSettings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -42,14 +43,15 @@ final class CacheOptions {
       names = "--query-ttl",
       paramLabel = "TIME",
       defaultValue = "5m",
-      description = "How long a page of a query or scan is cached; 0 for not at all.")
+      description =
+          "How long the rows of a query, or the page of a scan, are cached; 0 for not at all.")
   Duration queryTtl = Duration.ZERO;
 
   @Option(
       names = "--unsettled-ttl",
       paramLabel = "TIME",
       defaultValue = "1s",
-      description = "How long anything is cached while a write to it is in doubt.")
+      description = "How long anything is cached while it is uncertain, as after a timeout.")
   Duration unsettledTtl = Duration.ZERO;
 
   @Option(names = "--cache-scans", description = "Cache Scan too.")
@@ -93,9 +95,7 @@ final class CacheOptions {
 
   void configure(ConfigFile file) {
     for (Setting table : file.section(ConfigFile.TABLES)) {
-      if (!table.name().matches("[\\w.-]+")) {
-        throw table.error("'" + table.name() + "' is not a table's name");
-      }
+      checkName(table, "a table's");
       tables.put(table.name(), read(table));
     }
   }
@@ -121,13 +121,42 @@ final class CacheOptions {
       return table.as(Units::flag) ? defaults() : TableSettings.OFF;
     }
     Map<String, Setting> own =
-        table.section(List.of("cache", "item-ttl", "query-ttl", "cache-scans"));
+        table.section(List.of("cache", "item-ttl", "query-ttl", "cache-scans", "indexes"));
+    IndexSettings pages = readPages(own, new IndexSettings(queryTtl, cacheScans));
+    Map<String, IndexSettings> indexes = new HashMap<>();
+    Setting section = own.get("indexes");
+    if (section != null) {
+      section.section(null).forEach((name, index) -> indexes.put(name, readIndex(index, pages)));
+    }
     TableSettings settings =
         new TableSettings(
             value(own, "item-ttl", Units::duration, itemTtl),
-            value(own, "query-ttl", Units::duration, queryTtl),
-            value(own, "cache-scans", Units::flag, cacheScans));
+            pages.queryTtl(),
+            pages.cacheScans(),
+            Map.copyOf(indexes));
     return value(own, "cache", Units::flag, true) ? settings : TableSettings.OFF;
+  }
+
+  private static IndexSettings readIndex(Setting index, IndexSettings ofTable) {
+    checkName(index, "an index's");
+    if (!index.isSection()) {
+      return index.as(Units::flag) ? ofTable : IndexSettings.OFF;
+    }
+    Map<String, Setting> own = index.section(List.of("cache", "query-ttl", "cache-scans"));
+    IndexSettings settings = readPages(own, ofTable);
+    return value(own, "cache", Units::flag, true) ? settings : IndexSettings.OFF;
+  }
+
+  private static IndexSettings readPages(Map<String, Setting> own, IndexSettings otherwise) {
+    return new IndexSettings(
+        value(own, "query-ttl", Units::duration, otherwise.queryTtl()),
+        value(own, "cache-scans", Units::flag, otherwise.cacheScans()));
+  }
+
+  private static void checkName(Setting named, String whose) {
+    if (!named.name().matches("[\\w.-]+")) {
+      throw named.error("'" + named.name() + "' is not " + whose + " name");
+    }
   }
 
   private static <T> T value(

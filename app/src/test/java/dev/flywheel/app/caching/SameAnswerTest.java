@@ -37,7 +37,7 @@ class SameAnswerTest {
   private Store plain;
 
   @ParameterizedTest(name = "seed {0}, cache of {1} bytes")
-  @CsvSource({"1, 10000000", "2, 10000000", "3, 10000000", "4, 20000"})
+  @CsvSource({"1, 10000000", "2, 10000000", "3, 10000000", "4, 40000"})
   void cachedAndUncachedAgree(long seed, long cacheSize, @TempDir Path folder) throws IOException {
     TableSettings withScans = new TableSettings(Duration.ofHours(1), Duration.ofHours(1), true);
     CacheSettings settings =

@@ -49,7 +49,7 @@ class ExamplesTest {
   void documentClient() {
     assertThat(Programs.run(node("document-client.js", Map.of())))
         .contains("a b c d e\na b c d e\na b d e\n");
-    assertThat(hits("messages")).isEqualTo(3);
+    assertThat(hits("messages")).isEqualTo(6);
   }
 
   @Test
@@ -64,7 +64,7 @@ class ExamplesTest {
   void electroDb() {
     assertThat(Programs.run(node("single-table.js", Map.of())))
         .contains("Launch: 2 tasks, 1 for ops\n".repeat(2) + "Launch: 2 tasks, 2 for ops\n");
-    assertThat(hits("tracker")).isEqualTo(2);
+    assertThat(hits("tracker")).isEqualTo(4);
   }
 
   @Test
@@ -72,7 +72,7 @@ class ExamplesTest {
     List<String> words =
         List.of(Programs.python(), example("python/resource_layer.py"), endpoint());
     assertThat(Programs.run(Programs.command(Map.of(), words)))
-        .contains("3 flywheel; fwd=miss\n3 flywheel; hit\n4 flywheel; fwd=miss\n");
+        .contains("3 flywheel; fwd=miss\n3 flywheel; hit\n4 flywheel; hit\n");
   }
 
   @Test

@@ -4,10 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.CachingBackend;
-import dev.flywheel.cache.entry.Bodies;
 import dev.flywheel.cache.settings.AuditSettings;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.settings.TableSettings;
@@ -22,9 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -61,7 +57,7 @@ final class CachedStore implements AutoCloseable {
       Reply direct = send(store, input);
       for (int i = 0; i < 2; i++) {
         Reply cached = send(cache, input);
-        if (cached.status() != direct.status() || !Bodies.same(gist(cached), gist(direct))) {
+        if (cached.status() != direct.status() || !same(cached, direct)) {
           throw new AssertionError(
               "%s%nstore: %s%ncache: %s"
                   .formatted(text(input), text(direct.body()), text(cached.body())));
@@ -124,19 +120,17 @@ final class CachedStore implements AutoCloseable {
     return Request.of(operation, Arrays.copyOfRange(input, space + 1, input.length));
   }
 
-  /** A reply without what may differ: the capacity consumed, and the order of a batch's items. */
-  private static byte[] gist(Reply reply) {
-    ObjectNode json = reply.json();
-    json.put("ConsumedCapacity", json.has("ConsumedCapacity"));
-    for (JsonNode table : json.path("Responses")) {
-      if (table instanceof ArrayNode items) {
-        List<JsonNode> sorted = new ArrayList<>();
-        items.forEach(sorted::add);
-        sorted.sort(Comparator.comparingInt(JsonNode::hashCode));
-        items.removeAll().addAll(sorted);
-      }
-    }
-    return Json.bytes(json);
+  /**
+   * Apart from what may differ: the capacity consumed, and the orders that DynamoDB leaves open.
+   */
+  private static boolean same(Reply cached, Reply direct) {
+    return cached.result().saysTheSameAs(direct.result())
+        && otherFields(cached).equals(otherFields(direct));
+  }
+
+  private static JsonNode otherFields(Reply reply) {
+    ObjectNode fields = reply.result().fields().deepCopy();
+    return fields.put("ConsumedCapacity", fields.has("ConsumedCapacity"));
   }
 
   private static String text(byte[] bytes) {

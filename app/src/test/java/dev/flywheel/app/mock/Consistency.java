@@ -1,9 +1,10 @@
 package dev.flywheel.app.mock;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.request.StatementsRequest;
+import dev.flywheel.protocol.partiql.StatementsRequest;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -45,11 +46,12 @@ enum Consistency {
   }
 
   private static Consistency ofStatements(Request request) {
-    List<StatementsRequest.Source> statements =
-        StatementsRequest.parse(request.operation(), request.json()).statements();
-    return statements.stream().anyMatch(statement -> statement.parse().writes())
-        ? NOT_A_READ
-        : ofParts(statements.stream().map(StatementsRequest.Source::consistentRead).toList());
+    return request.call() instanceof Call.Statements all && request.footprint().effect().onlyReads()
+        ? ofParts(
+            all.statements().statements().stream()
+                .map(StatementsRequest.Source::consistentRead)
+                .toList())
+        : NOT_A_READ;
   }
 
   private static Consistency ofParts(List<Boolean> strong) {

@@ -1,10 +1,11 @@
 package dev.flywheel.app.mock;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.partiql.Statement;
-import dev.flywheel.protocol.request.StatementsRequest;
+import dev.flywheel.protocol.partiql.StatementsRequest;
 import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.protocol.table.TableNames;
 import dev.flywheel.protocol.value.Item;
@@ -28,9 +29,7 @@ record WrittenKey(String table, Item key) {
               .properties()
               .forEach(table -> finder.addBatch(table.getKey(), table.getValue()));
       default ->
-          StatementsRequest.parse(write.operation(), json)
-              .statements()
-              .forEach(finder::addStatement);
+          ((Call.Statements) write.call()).statements().statements().forEach(finder::addStatement);
     }
     return finder.found();
   }

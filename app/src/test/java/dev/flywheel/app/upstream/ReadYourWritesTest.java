@@ -2,6 +2,7 @@ package dev.flywheel.app.upstream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.mock.Fault;
@@ -10,8 +11,13 @@ import dev.flywheel.app.mock.MockDynamoDb;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.CacheControl;
+import dev.flywheel.protocol.Caller;
+import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Operation.Effect;
+import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.json.Json;
 import dev.flywheel.store.Store;
 import dev.flywheel.store.StoreSettings;
 import dev.flywheel.tools.check.CheckResult;
@@ -22,7 +28,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,10 +60,7 @@ class ReadYourWritesTest {
 
   @Test
   void noReadIsStale() throws IOException {
-    // Unprocessed batches are tested without lag, below: a GetItem that waited for a batch's fill
-    // is forwarded as an eventual read if the batch leaves its key unprocessed.
-    try (MockDynamoDb aws =
-            new MockDynamoDb(lagging, 1).onABadDay().sometimes(Fault.UNPROCESSED, 0).stall(LATE);
+    try (MockDynamoDb aws = new MockDynamoDb(lagging, 1).onABadDay().stall(LATE);
         Flywheel proxy =
             Flywheel.start("--upstream=" + aws.uri(), "--cache-scans", "--threads=3")) {
       CheckResult result = check(proxy.endpoint(), OPERATIONS);
@@ -100,15 +105,61 @@ class ReadYourWritesTest {
     }
   }
 
+  /** A cache that takes its backend's indexes to be current lays nothing over them. */
+  @Test
+  void withoutOwnWritesLaidOverALaggingIndexSomeAre() throws IOException {
+    Backend seemsCurrent = lagging::handle;
+    try (MockDynamoDb served =
+        new MockDynamoDb(new CachingBackend(seemsCurrent, CacheSettings.DEFAULTS), 1)) {
+      assertThat(check(served.uri(), FEW).violations()).isPositive();
+    }
+  }
+
+  /** Transactions go around the cache, which then reads their items again but makes no holes. */
+  @Test
+  void withoutHolesSomeAre() throws IOException {
+    Backend cache = new CachingBackend(store, CacheSettings.DEFAULTS);
+    Backend noHoles =
+        request ->
+            request.operation() != Operation.TRANSACT_WRITE_ITEMS
+                ? cache.handle(request)
+                : store
+                    .handle(request)
+                    .thenCompose(reply -> readAgain(request, cache).thenApply(done -> reply));
+    try (MockDynamoDb served = new MockDynamoDb(noHoles, 1)) {
+      assertThat(check(served.uri(), FEW).violations()).isPositive();
+    }
+  }
+
+  private static CompletableFuture<?> readAgain(Request transaction, Backend cache) {
+    List<CompletableFuture<Reply>> reads = new ArrayList<>();
+    for (JsonNode action : transaction.json().findParents("TableName")) {
+      ObjectNode key =
+          action.has("Key")
+              ? action.get("Key").deepCopy()
+              : action.<ObjectNode>deepCopy().withObjectProperty("Item").retain("pk", "sk");
+      byte[] get =
+          Json.bytes(
+              Json.object().put("TableName", action.get("TableName").asText()).set("Key", key));
+      reads.add(
+          cache.handle(
+              new Request(
+                  Operation.GET_ITEM,
+                  Operation.GET_ITEM.target(),
+                  get,
+                  new CacheControl(0, false),
+                  Caller.BACKGROUND)));
+    }
+    return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new));
+  }
+
   private static CheckResult check(URI endpoint, long operations) throws IOException {
     CheckSettings settings = new CheckSettings().stream(true);
     settings
         .operations(operations)
         .timeLimit(Duration.ofHours(12))
         .clients(16)
-        .lateWrites(LATE.plusSeconds(2))
-        // The promise for a global index: one second staler than the index itself.
-        .indexStaleness(LAG.plusSeconds(1));
+        .lateWrites(LATE.plusSeconds(2));
     return Checker.check(List.of(Endpoint.of(endpoint)), settings);
   }
 

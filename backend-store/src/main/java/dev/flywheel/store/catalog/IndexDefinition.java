@@ -1,11 +1,15 @@
 package dev.flywheel.store.catalog;
 
+import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.table.KeySchema;
+import dev.flywheel.protocol.table.TableSchema;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.Item;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A secondary index, as it is stored.
@@ -35,11 +39,10 @@ public record IndexDefinition(
         id, name, global, key, projection, nonKeyAttributes, newThroughput, nowBackfilling);
   }
 
-  public boolean projects(KeySchema tableKey, String attribute) {
-    return projection == ProjectionType.ALL
-        || nonKeyAttributes.contains(attribute)
-        || key.has(attribute)
-        || tableKey.has(attribute);
+  /** The index as queries and scans read it. */
+  public PageSource asSource(KeySchema tableKey) {
+    Set<String> others = projection == ProjectionType.ALL ? null : Set.copyOf(nonKeyAttributes);
+    return new PageSource(tableKey, new TableSchema.Index(name, key, global, !backfilling, others));
   }
 
   /** The attributes of an item that its entry holds. */
@@ -48,7 +51,7 @@ public record IndexDefinition(
       return item;
     }
     Map<String, AttributeValue> held = new LinkedHashMap<>(item.attributes());
-    held.keySet().removeIf(attribute -> !projects(tableKey, attribute));
+    held.keySet().removeIf(Predicate.not(asSource(tableKey)::projects));
     return new Item(held);
   }
 }

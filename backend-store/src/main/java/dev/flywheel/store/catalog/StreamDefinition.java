@@ -1,7 +1,7 @@
 package dev.flywheel.store.catalog;
 
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.table.KeySchema;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.disk.Rows;
 import java.nio.ByteBuffer;

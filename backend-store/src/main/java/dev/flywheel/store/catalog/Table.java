@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
-import dev.flywheel.store.disk.Keyspace;
+import dev.flywheel.store.disk.RowKey;
 import dev.flywheel.store.disk.Rows;
 import dev.flywheel.store.partition.Allowance;
 import dev.flywheel.store.partition.HashRange;
@@ -128,18 +128,14 @@ public final class Table {
 
   /** The row key of an item whose key has been checked. */
   public byte[] rowKey(Item item) {
-    return Keyspace.ITEMS
-        .of(definition.id())
-        .partition(requireNonNull(key().partitionValues(item)))
+    return RowKey.inPartition(definition.id(), requireNonNull(key().partitionValues(item)))
         .values(sortValues(key(), item))
         .bytes();
   }
 
   /** The row key of the entry of an item whose keys, the table's and the index's, are checked. */
   public byte[] rowKey(IndexDefinition index, Item item) {
-    return Keyspace.ITEMS
-        .of(index.id())
-        .partition(requireNonNull(index.key().partitionValues(item)))
+    return RowKey.inPartition(index.id(), requireNonNull(index.key().partitionValues(item)))
         .values(sortValues(index.key(), item))
         .values(requireNonNull(key().values(item)))
         .bytes();

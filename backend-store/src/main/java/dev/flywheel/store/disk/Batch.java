@@ -1,5 +1,6 @@
 package dev.flywheel.store.disk;
 
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

@@ -1,5 +1,8 @@
 package dev.flywheel.store.disk;
 
+import dev.flywheel.protocol.paging.KeyBytes;
+import dev.flywheel.protocol.paging.KeyRange;
+
 /**
  * The layout of row keys, which is part of the format. Each starts with the 4-byte id of its owner
  * (a table, an index, an expiry queue or a stream) and one of these tags, so that one range
@@ -33,15 +36,15 @@ public enum Keyspace {
     this.tag = tag;
   }
 
-  public RowKey of(int owner) {
-    return new RowKey().int32(owner).int8(tag);
+  public KeyBytes of(int owner) {
+    return new KeyBytes().int32(owner).int8(tag);
   }
 
-  public RowKey ofStore() {
+  public KeyBytes ofStore() {
     return of(0);
   }
 
   public static KeyRange allOf(int owner) {
-    return new RowKey().int32(owner).range();
+    return new KeyBytes().int32(owner).range();
   }
 }

@@ -1,5 +1,6 @@
 package dev.flywheel.store.disk;
 
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.Item;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,7 @@ public final class Rows implements AutoCloseable {
         ReadOptions bounds =
             new ReadOptions()
                 .setSnapshot(snapshot)
-                .setTotalOrderSeek(!range.hasOnePrefix())
+                .setTotalOrderSeek(!RowKey.haveOnePrefix(range))
                 .setIterateLowerBound(from)
                 .setIterateUpperBound(to);
         RocksIterator rows = db.newIterator(bounds)) {

@@ -1,6 +1,7 @@
 package dev.flywheel.store.index;
 
 import dev.flywheel.protocol.ChangeListener;
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.IndexDefinition;
@@ -9,7 +10,6 @@ import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.TableDefinition;
 import dev.flywheel.store.disk.Batch;
 import dev.flywheel.store.disk.ItemCodec;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.partition.HashRange;
 import dev.flywheel.store.partition.Partition;

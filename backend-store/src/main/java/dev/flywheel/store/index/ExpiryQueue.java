@@ -2,13 +2,13 @@ package dev.flywheel.store.index;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.AttributeValue.N;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.TableDefinition;
 import dev.flywheel.store.disk.Batch;
 import dev.flywheel.store.disk.ItemCodec;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.disk.RowKey;
 import java.math.BigDecimal;

@@ -3,7 +3,7 @@ package dev.flywheel.store.partiql;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.partiql.Statement;
-import dev.flywheel.protocol.request.StatementsRequest;
+import dev.flywheel.protocol.partiql.StatementsRequest;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ValueJson;
 import dev.flywheel.store.capacity.Meter;
@@ -30,7 +30,7 @@ final class SelectPages {
     if (request.nextToken() != null) {
       plan = plan.after(decode(request.nextToken()));
     }
-    boolean fetch = source.needsFetch(select.columns());
+    boolean fetch = source.rules().needsFetch(select.columns());
     Page page = new Page(source, view.rows(), select.where(), request.limit(), consistent, fetch);
     page.read(plan.ranges(), plan.forward(), meter);
     for (Item item : page.items()) {

@@ -4,6 +4,7 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.KeyCondition;
 import dev.flywheel.protocol.expression.KeyTerm;
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.partiql.Statement;
 import dev.flywheel.protocol.partiql.Where;
 import dev.flywheel.protocol.table.KeyAttribute;
@@ -12,7 +13,6 @@ import dev.flywheel.protocol.table.Keys;
 import dev.flywheel.protocol.value.AttributeType;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.RowKey;
 import dev.flywheel.store.read.Source;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ record SelectPlan(List<KeyRange> ranges, boolean forward) {
       }
       return new SelectPlan(List.of(source.segment(0, 1)), true);
     }
-    source.requireFilterable(select.where());
+    source.rules().requireFilterable(select.where());
     boolean forward = true;
     boolean partitionsOrdered = partitions.size() <= 1;
     for (Statement.Ordering ordering : select.orderBy()) {

@@ -2,9 +2,9 @@ package dev.flywheel.store.partiql;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.partiql.Statement;
+import dev.flywheel.protocol.partiql.StatementsRequest;
 import dev.flywheel.protocol.partiql.Where;
 import dev.flywheel.protocol.request.BatchGetItemRequest;
-import dev.flywheel.protocol.request.StatementsRequest;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.Table;

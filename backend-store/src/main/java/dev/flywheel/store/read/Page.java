@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.expression.Condition;
+import dev.flywheel.protocol.paging.KeyRange;
+import dev.flywheel.protocol.paging.PageLimits;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ValueJson;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.disk.ItemCodec;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.Rows;
 import dev.flywheel.store.partition.Access;
 import dev.flywheel.store.partition.HashRange;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One page of a query or a scan: up to a limit or 1 MB of items, counted before filtering. */
 public final class Page {
-  private static final int MAX_BYTES = 1024 * 1024;
 
   private final Source source;
   private final Rows rows;
@@ -92,7 +92,7 @@ public final class Page {
   /** Adds {@code LastEvaluatedKey} to a reply, if the page is full. */
   public void reportLastKey(ObjectNode reply) {
     if (stoppedAt != null && last != null) {
-      reply.set("LastEvaluatedKey", ValueJson.write(source.keyOf(last)));
+      reply.set("LastEvaluatedKey", ValueJson.write(source.rules().keyOf(last)));
     }
   }
 
@@ -115,6 +115,6 @@ public final class Page {
     bytes += row.size();
     last = row;
     lastRowKey = rowKey;
-    return scanned < limit && bytes + fetchedBytes < MAX_BYTES;
+    return !PageLimits.isFull(scanned, bytes + fetchedBytes, limit);
   }
 }

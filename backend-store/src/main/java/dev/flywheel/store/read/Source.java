@@ -1,26 +1,17 @@
 package dev.flywheel.store.read;
 
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.expression.Condition;
-import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.expression.KeyCondition;
-import dev.flywheel.protocol.expression.KeyTerm;
+import dev.flywheel.protocol.paging.KeyRange;
+import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.table.KeySchema;
-import dev.flywheel.protocol.table.Keys;
-import dev.flywheel.protocol.value.AttributeValue;
-import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.disk.RowKey;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,94 +54,36 @@ public record Source(String tableName, Table table, @Nullable IndexDefinition in
     return index == null ? table.key() : index.key();
   }
 
-  /**
-   * Whether returning these paths means fetching items from the table, as only a local index can.
-   *
-   * @throws DynamoException if a global index lacks any of them
-   */
-  public boolean needsFetch(List<DocumentPath> returned) {
-    List<String> missing = unprojected(returned);
-    if (index != null && index.global() && !missing.isEmpty()) {
-      throw DynamoException.invalidParameter(
-          "Global secondary index " + index.name() + " does not project " + missing);
-    }
-    return !missing.isEmpty();
-  }
-
-  /** Refuses a query's filter that reads an attribute which the index lacks. Scans allow it. */
-  public void requireFilterable(Condition filter) {
-    List<String> missing = unprojected(filter.paths());
-    if (index != null && !missing.isEmpty()) {
-      throw DynamoException.invalidParameter(
-          "Secondary index "
-              + index.name()
-              + " does not project one or more filter attributes: "
-              + missing);
-    }
-  }
-
-  private List<String> unprojected(List<DocumentPath> paths) {
-    return paths.stream()
-        .map(DocumentPath::attribute)
-        .filter(name -> index != null && !index.projects(table.key(), name))
-        .distinct()
-        .toList();
+  /** What may be asked of it. */
+  public PageSource rules() {
+    return index == null ? new PageSource(table.key(), null) : index.asSource(table.key());
   }
 
   /** The rows of one of so many equal ranges of hashes. */
   public KeyRange segment(int segment, int total) {
-    return new KeyRange(
-        segmentStart(segment, total),
-        segment + 1 == total ? rows().range().to() : segmentStart(segment + 1, total));
+    byte[] end =
+        segment + 1 == total
+            ? Keyspace.ITEMS.of(owner()).range().to()
+            : segmentStart(segment + 1, total);
+    return new KeyRange(segmentStart(segment, total), end);
   }
 
   /** The rows that a key condition selects. */
   public KeyRange range(KeyCondition.Selection selection) {
-    List<KeyTerm> sort = selection.sort();
-    if (sort.isEmpty()) {
-      return rows().partition(selection.partition()).range();
-    }
-    List<Scalar> equal = sort.stream().limit(sort.size() - 1).map(term -> term.scalar(0)).toList();
-    Supplier<RowKey> prefix = () -> rows().partition(selection.partition()).values(equal);
-    KeyTerm term = sort.get(sort.size() - 1);
-    KeyRange all = prefix.get().range();
-    KeyRange at = prefix.get().value(term.scalar(0)).range();
-    return switch (term.operator()) {
-      case EQ -> at;
-      case LT -> new KeyRange(all.from(), at.from());
-      case LE -> new KeyRange(all.from(), at.to());
-      case GT -> new KeyRange(at.to(), all.to());
-      case GE -> new KeyRange(at.from(), all.to());
-      case BETWEEN -> new KeyRange(at.from(), prefix.get().value(term.scalar(1)).range().to());
-      case BEGINS_WITH -> prefix.get().start(term.scalar(0)).range();
-    };
+    return KeyRange.selecting(
+        () -> RowKey.inPartition(owner(), selection.partition()), selection.sort());
   }
 
-  /** The attributes that place a row: the table's key, and the index's. */
-  Item keyOf(Item item) {
-    Map<String, AttributeValue> all = new LinkedHashMap<>(key().keyOf(item).attributes());
-    all.putAll(table.key().keyOf(item).attributes());
-    return new Item(all);
-  }
-
-  /** The row key for an {@code ExclusiveStartKey}, which it checks. */
+  /** The row key for an {@code ExclusiveStartKey} that has been checked. */
   byte[] startRow(Item start) {
-    try {
-      // A surplus attribute is left in, to fail the check.
-      boolean surplus = !keyOf(start).equals(start);
-      Keys.check(table.key(), surplus ? start : table.key().keyOf(start));
-      Keys.check(key(), key().keyOf(start));
-    } catch (DynamoException e) {
-      throw e.within("The provided starting key is invalid: ", "");
-    }
     return index == null ? table.rowKey(start) : table.rowKey(index, start);
   }
 
   private byte[] segmentStart(int segment, int total) {
-    return rows().int32((int) (((long) segment << 32) / total)).bytes();
+    return Keyspace.ITEMS.of(owner()).int32((int) (((long) segment << 32) / total)).bytes();
   }
 
-  private RowKey rows() {
-    return Keyspace.ITEMS.of(index == null ? table.definition().id() : index.id());
+  private int owner() {
+    return index == null ? table.definition().id() : index.id();
   }
 }

@@ -1,11 +1,11 @@
 package dev.flywheel.store.stream;
 
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.StreamDefinition.Shard;
 import dev.flywheel.store.disk.Batch;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.disk.Rows;
 import java.time.Duration;
 import java.util.ArrayList;

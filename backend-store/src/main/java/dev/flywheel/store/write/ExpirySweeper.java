@@ -3,6 +3,7 @@ package dev.flywheel.store.write;
 import dev.flywheel.protocol.ChangeListener;
 import dev.flywheel.protocol.ItemChange;
 import dev.flywheel.protocol.expression.Condition;
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.request.DeleteItemRequest;
 import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.WriteOptions;
@@ -11,7 +12,6 @@ import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.TableDefinition;
 import dev.flywheel.store.disk.ItemCodec;
-import dev.flywheel.store.disk.KeyRange;
 import dev.flywheel.store.index.ExpiryQueue;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -119,9 +119,7 @@ public final class ExpirySweeper {
             if (item != null && expiry >= oldest(now) && expiry < now) {
               commit.addExpiry(target, item);
               commit.write(true);
-              deleted.add(
-                  new ItemChange(
-                      seen.name(), key, ItemChange.Image.of(item), ItemChange.Image.ABSENT));
+              deleted.add(new ItemChange(seen.name(), key, ItemChange.Image.ABSENT));
               return item.size();
             }
           }

@@ -46,7 +46,7 @@ class ExpiryTest extends StoreTestBase {
     db.advance(Duration.ofSeconds(21));
     eventually(() -> assertThat(heard).hasSize(2));
 
-    assertThat(heard.get(1).oldImage().item()).isEqualTo(ValueJson.readItem(due));
+    assertThat(heard.get(1).key().get("pk")).isEqualTo(ValueJson.readItem(due).get("pk"));
     assertThat(heard.get(1).newImage()).isEqualTo(ItemChange.Image.ABSENT);
     for (String scan : List.of("{TableName:'items'}", "{TableName:'items', IndexName:'byS'}")) {
       assertThat(at(db.all(SCAN, scan), "/p/S"))

@@ -21,13 +21,7 @@ import org.openjdk.jmh.annotations.TearDown;
 public class InvalidationBenchmark extends Micro {
   private final Cycle<byte[]> puts = skewed(p -> Json.bytes(REQUESTS.put(item(p, 0))));
   private final Cycle<ItemChange> deletions =
-      skewed(
-          p ->
-              new ItemChange(
-                  REQUESTS.table(),
-                  ValueJson.readItem(key(p, 0)),
-                  Image.of(ValueJson.readItem(item(p, 0))),
-                  Image.ABSENT));
+      skewed(p -> new ItemChange(REQUESTS.table(), ValueJson.readItem(key(p, 0)), Image.ABSENT));
   private WarmCache warm;
 
   @Setup

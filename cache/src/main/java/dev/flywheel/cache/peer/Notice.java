@@ -9,7 +9,13 @@ package dev.flywheel.cache.peer;
 public record Notice(Kind kind, long scope, long table, long argument) {
   /** What happened to the scope. */
   public enum Kind {
+    /** It is invalidated, though no write through a proxy changed it. */
     INVALIDATE,
+    /**
+     * An item in it was written, and the argument is the id of that item's scope. For a whole table
+     * or everything, any item may have been, and the argument is zero.
+     */
+    WRITE,
     /** The argument is for how many milliseconds. */
     UNCERTAIN,
     /** The table was created, altered or deleted. */

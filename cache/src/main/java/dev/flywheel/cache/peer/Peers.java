@@ -21,7 +21,7 @@ public interface Peers {
 
   /**
    * A write is about to be sent, and waits for the result, which must always come, and soon. If
-   * this cache dies before it publishes the write, the others must know which table to doubt.
+   * this cache dies before it publishes the write, the others must know which table is uncertain.
    *
    * @param table as in {@link Notice#table}; everything's id if the write names no table
    */

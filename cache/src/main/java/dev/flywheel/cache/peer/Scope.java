@@ -10,21 +10,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of the data that a write can kill. Scopes nest:
+ * A part of the data that can be invalidated. Scopes nest:
  *
  * <pre>
  * everything > table name > table ARN > item, partition, scans, index scans, index > partition
  * </pre>
  *
  * <p>A scope's id is a hash of its whole path, the same on every proxy. Two scopes that shared an
- * id would only be killed together: entries are found by their whole keys.
+ * id would only be invalidated together: entries are found by their whole keys.
  */
 public record Scope(long id, @Nullable Scope parent) {
   public static final Scope EVERYTHING = new Scope(0, null);
 
   private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Scope::sha256);
 
-  /** Every table of this name. It can be killed while the table's ARN is unknown. */
+  /** Every table of this name. It can be invalidated while the table's ARN is unknown. */
   public static Scope named(String tableName) {
     return EVERYTHING.child("name", List.of(tableName));
   }
@@ -51,6 +51,11 @@ public record Scope(long id, @Nullable Scope parent) {
   /** Within a table or a global index, all scans. */
   public Scope scans() {
     return child("scans", List.of());
+  }
+
+  /** Within a global index, stands for a partition that is not known. Nothing is cached in it. */
+  public Scope unknownPartition() {
+    return child("unknown", List.of());
   }
 
   /** The widest scope short of everything that holds this one: its table's. */

@@ -1,174 +1,276 @@
 package dev.flywheel.cache.read;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.entry.Entry;
-import dev.flywheel.protocol.Backend;
+import dev.flywheel.cache.budget.Payer;
+import dev.flywheel.cache.fill.Fill;
+import dev.flywheel.cache.fill.Unanswered;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entry;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.observe.HitPart;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
-import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
-import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
-import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
-import dev.flywheel.protocol.memory.HeapCost;
-import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.request.BatchGetItemRequest;
 import dev.flywheel.protocol.request.BatchGetItemRequest.TableReads;
-import dev.flywheel.protocol.value.ValueJson;
+import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves one BatchGetItem key by key: from entries, from others' fills, and from one of its own.
+ * BatchGetItem, served key by key. Each comes from the cache, from a fill, or from one request for
+ * all that is left, which is sent as the client wrote it.
  */
-final class BatchRead {
-  private final Batch batch;
-  private final Backend backend;
-  private final Fills fills;
+final class BatchRead extends Read {
+  /**
+   * One of the request's tables. Its {@code cached} is null if all of its keys go to the backend.
+   */
+  private static final class Part {
+    final TableReads reads;
+    final @Nullable CachedTable cached;
+    final Map<EntryKey, Item> missed = new LinkedHashMap<>();
+    final Map<EntryKey, CompletableFuture<Fill.Outcome>> filling = new LinkedHashMap<>();
+    final List<Item> uncached = new ArrayList<>();
+    final BatchBody.OfTable answers;
 
-  private final Map<Lookup, Entry> hits = new HashMap<>();
-  private final Map<Lookup, Fill> awaited = new HashMap<>();
-  private final Map<Lookup.OfItem, Fill> led = new LinkedHashMap<>();
-
-  // What became of our own request. Set before the future that the reply waits for completes.
-  private JsonNode fetched = MissingNode.getInstance();
-  private @Nullable Reply refusal;
-
-  BatchRead(Batch batch, Backend backend, Fills fills) {
-    this.batch = batch;
-    this.backend = backend;
-    this.fills = fills;
-  }
-
-  CompletableFuture<Reply> run(Function<Lookup, @Nullable Entry> cache) {
-    List<CompletableFuture<?>> waits = new ArrayList<>();
-    for (Batch.Part part : batch.cached()) {
-      for (Lookup.OfItem lookup : part.lookups()) {
-        Entry entry = cache.apply(lookup);
-        if (entry != null) {
-          hits.put(lookup, entry);
-          continue;
-        }
-        Fills.Claim claim = fills.claim(lookup, batch.request().cacheControl().maxAgeNanos());
-        awaited.put(lookup, claim.fill());
-        waits.add(claim.fill().result);
-        if (claim.leads()) {
-          led.put(lookup, claim.fill());
-        }
-      }
-    }
-    if (!led.isEmpty() || !batch.passed().isEmpty()) {
-      waits.add(backend.handle(fillRequest()).thenAccept(this::received));
-    }
-    CacheOutcome outcome =
-        waits.isEmpty()
-            ? CacheOutcome.HIT
-            : hits.isEmpty() ? CacheOutcome.MISS : CacheOutcome.PARTIAL;
-    return CompletableFuture.allOf(waits.toArray(CompletableFuture<?>[]::new))
-        .thenCompose(done -> reply())
-        .thenApply(reply -> reply.labelled(outcome, batch.tableLabel()));
-  }
-
-  private Request fillRequest() {
-    ObjectNode json = Json.object();
-    ObjectNode tables = json.putObject("RequestItems");
-    for (Lookup.OfItem lookup : led.keySet()) {
-      tables
-          .withObjectProperty(lookup.tableName())
-          .put("ConsistentRead", true)
-          .withArrayProperty("Keys")
-          .add(ValueJson.write(lookup.primaryKey()));
-    }
-    batch.passed().forEach(reads -> tables.set(reads.tableName(), reads.json()));
-    if (batch.capacity() != ReturnConsumedCapacity.NONE) {
-      json.put("ReturnConsumedCapacity", batch.capacity().name());
-    }
-    return Request.of(Operation.BATCH_GET_ITEM, json).onBehalfOf(batch.request());
-  }
-
-  private void received(Reply reply) {
-    try {
-      if (reply.isOk()) {
-        fetched = reply.json();
-        FetchedItems items = new FetchedItems(fetched);
-        led.forEach((lookup, fill) -> store(lookup, fill, items.find(lookup)));
+    Part(TableReads reads, @Nullable CachedTable cached, BatchBody body) {
+      this.reads = reads;
+      this.cached = cached;
+      answers = body.table(reads);
+      if (cached == null) {
+        uncached.addAll(reads.keys());
       } else {
-        refusal = reply;
-        if (batch.cached().size() + batch.passed().size() == 1) {
-          fills.refused(batch.cached().get(0).lookups().get(0).key().table(), reply);
-        }
-      }
-    } finally {
-      // Other readers must not get an error that may be about another table of this batch.
-      Fill.Result rest = reply.isTransient() ? Fill.Result.failed(reply) : Fill.Result.UNANSWERED;
-      led.values().forEach(fill -> fills.finish(fill, rest));
-    }
-  }
-
-  private void store(Lookup lookup, Fill fill, @Nullable Answer answer) {
-    if (answer != null) {
-      lookup.key().table().stats().spent(answer.spentHalfUnits());
-      fills.finish(
-          fill, new Fill.Result(fill.entry(answer.body(), answer.halfUnits()), null, null));
-    }
-  }
-
-  private CompletableFuture<Reply> reply() {
-    if (refusal != null && !refusal.isTransient()) {
-      return refusal.is(ErrorType.RESOURCE_NOT_FOUND)
-          ? CompletableFuture.completedFuture(refusal)
-          : backend.handle(batch.request());
-    }
-    try (MemoryBudget.Share room = batch.request().memory().share(MemoryBudget.Purpose.WORK)) {
-      return assemble(room);
-    }
-  }
-
-  private CompletableFuture<Reply> assemble(MemoryBudget.Share room) {
-    BatchReply reply = new BatchReply();
-    Reply failure = refusal;
-    for (TableReads reads : batch.passed()) {
-      reply.pass(reads, fetched);
-    }
-    for (Batch.Part part : batch.cached()) {
-      for (Lookup.OfItem lookup : part.lookups()) {
-        Entry entry = hits.get(lookup);
-        if (entry == null) {
-          Fill.Result result = Objects.requireNonNull(awaited.get(lookup)).result.join();
-          entry = result.entry();
-          failure = failure != null ? failure : result.failure();
-          lookup.key().table().stats().served(entry == null ? 0 : entry.halfUnits());
-        }
-        // The backend holds the room for what our own request fetched.
-        boolean fits = entry == null || led.containsKey(lookup) || fits(entry, part.reads(), room);
-        reply.add(part.reads(), lookup.primaryKey(), fits ? entry : null);
+        reads.keys().forEach(key -> missed.put(cached.itemKey(key), key));
       }
     }
-    if (reply.isEmpty() && fetched.isMissingNode()) {
-      // DynamoDB fails a batch of which it could read nothing.
-      return failure != null
-          ? CompletableFuture.completedFuture(failure)
-          : backend.handle(batch.request());
-    }
-    return CompletableFuture.completedFuture(reply.finish(batch.capacity(), fetched));
   }
 
-  private static boolean fits(Entry entry, TableReads reads, MemoryBudget.Share room) {
-    long trees = reads.projection() == null ? 0 : HeapCost.ofTrees(entry.body());
-    try {
-      room.take((long) entry.body().length * HeapCost.COPIES + trees);
-      return true;
-    } catch (DynamoException noRoom) {
-      return false;
+  private final BatchBody body = new BatchBody();
+  private final List<Part> parts = new ArrayList<>();
+  private final List<HitPart> hits = new ArrayList<>();
+
+  /**
+   * Throws {@link DynamoException} if a key does not fit its table.
+   *
+   * @param cached the tables that the cache serves, by name. There is at least one.
+   */
+  BatchRead(
+      ReadServices cache,
+      Request request,
+      BatchGetItemRequest batch,
+      Map<String, CachedTable> cached) {
+    super(cache, request, cached.values().iterator().next(), batch.returnConsumedCapacity());
+    batch
+        .tables()
+        .forEach(reads -> parts.add(new Part(reads, cached.get(reads.tableName()), body)));
+  }
+
+  @Override
+  @Nullable Hit lookUp(long now) {
+    for (Part part : parts) {
+      CachedTable cached = part.cached;
+      if (cached != null) {
+        part.missed
+            .entrySet()
+            .removeIf(key -> lookUp(part, cached, key.getKey(), key.getValue(), now));
+      }
     }
+    boolean all = parts.stream().allMatch(part -> part.missed.isEmpty() && part.uncached.isEmpty());
+    return all ? new Hit(hits, body, null) : null;
+  }
+
+  @Override
+  @Nullable CompletableFuture<Reply> fill() {
+    long now = cache.now();
+    for (HitPart hit : hits) {
+      if (HitCounter.count(hit, now, cache)) {
+        refresh(hit);
+      }
+    }
+    List<CompletableFuture<?>> waits = new ArrayList<>();
+    for (Part part : parts) {
+      if (part.cached != null) {
+        startFills(part, part.cached);
+        waits.addAll(part.filling.values());
+      }
+    }
+    if (hits.isEmpty() && waits.isEmpty()) {
+      return null;
+    }
+    CompletableFuture<@Nullable Reply> rest = sendUncached();
+    waits.add(rest);
+    return Threads.resume(
+            CompletableFuture.allOf(waits.toArray(CompletableFuture<?>[]::new)), request.caller())
+        .thenCompose(done -> answer(rest.join()));
+  }
+
+  @Override
+  void refresh(HitPart part) {
+    var unused =
+        cache
+            .itemFills()
+            .many(
+                part.table(),
+                List.of(requireNonNull(part.item())),
+                CacheControl.ANY_AGE,
+                Payer.NOBODY,
+                background());
+  }
+
+  @Override
+  boolean backendMayLag() {
+    for (Part part : parts) {
+      CachedTable cached = part.cached;
+      if (cached != null
+          && part.reads.keys().stream().anyMatch(key -> mustFill(cached, cached.itemKey(key)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  void countUncached() {
+    for (Part part : parts) {
+      if (part.cached != null) {
+        countUncached(
+            part.cached, part.uncached.size() * part.cached.batchPolicy().typicalHalfUnits());
+      }
+    }
+  }
+
+  @Override
+  Request consistently() {
+    ObjectNode tables = Json.object();
+    for (Part part : parts) {
+      ObjectNode entry = part.reads.entryFor(part.reads.keys());
+      tables.set(
+          part.reads.tableName(), part.cached == null ? entry : entry.put("ConsistentRead", true));
+    }
+    return request.with("RequestItems", tables);
+  }
+
+  @Override
+  String tableLabel() {
+    return parts.size() == 1 ? table.name() : Reply.NO_TABLE;
+  }
+
+  private boolean lookUp(Part part, CachedTable cached, EntryKey key, Item primaryKey, long now) {
+    ItemLookup found = ItemLookup.find(cache, cached, key, primaryKey, now, maxAge());
+    if (found != null) {
+      hits.add(found.part());
+      part.answers.add(primaryKey, found.item());
+    }
+    return found != null;
+  }
+
+  private void startFills(Part part, CachedTable cached) {
+    cached.stats().misses.add(CacheKind.ITEM, part.missed.size());
+    List<EntryKey> needed = new ArrayList<>();
+    List<EntryKey> optional = new ArrayList<>();
+    for (EntryKey key : part.missed.keySet()) {
+      cache.hotKeys().sample(key);
+      (mustFill(cached, key) || cache.fills().isUnderWay(key, maxAge()) ? needed : optional)
+          .add(key);
+    }
+    Payer payer =
+        optional.isEmpty()
+            ? null
+            : cache
+                .choice()
+                .payer(cached, cached.batchPolicy(), optional.stream().map(EntryKey::id).toList());
+    if (payer != null) {
+      needed.addAll(optional);
+    } else {
+      for (EntryKey key : optional) {
+        Item primaryKey = requireNonNull(part.missed.get(key));
+        part.uncached.add(primaryKey);
+        if (maxAge() != CacheControl.ANY_AGE) {
+          ItemLookup.discardOlder(cache, cached, key, primaryKey);
+        }
+      }
+    }
+    part.filling.putAll(
+        cache
+            .itemFills()
+            .many(cached, needed, maxAge(), payer == null ? Payer.NOBODY : payer, spending));
+  }
+
+  private CompletableFuture<@Nullable Reply> sendUncached() {
+    ObjectNode tables = Json.object();
+    for (Part part : parts) {
+      if (!part.uncached.isEmpty()) {
+        tables.set(part.reads.tableName(), part.reads.entryFor(part.uncached));
+      }
+    }
+    if (tables.isEmpty()) {
+      return completedFuture(null);
+    }
+    return cache
+        .forwarder()
+        .send(request.with("RequestItems", tables))
+        .thenApply(
+            reply -> {
+              if (reply.isOk()) {
+                spending.add(reply);
+                countUncached();
+              }
+              return reply;
+            });
+  }
+
+  private CompletableFuture<Reply> answer(@Nullable Reply rest) {
+    List<Reply> failures = new ArrayList<>();
+    for (Part part : parts) {
+      part.filling.forEach((key, filled) -> addFilled(part, key, filled.join(), failures));
+      if (rest != null && rest.isOk()) {
+        part.answers.addForwarded(rest.result());
+      } else {
+        part.answers.leaveUnprocessed(part.uncached);
+      }
+    }
+    if (rest != null && !rest.isOk()) {
+      failures.add(Unanswered.failure(rest));
+    }
+    // A busy backend leaves keys unprocessed, unless it could read none. Other errors fail the
+    // batch.
+    Optional<Reply> fatal = failures.stream().filter(failure -> !failure.isTransient()).findFirst();
+    if (fatal.isPresent() || body.isEmpty()) {
+      return completedFuture(fatal.orElse(failures.isEmpty() ? Unanswered.REPLY : failures.get(0)));
+    }
+    return reply(body, hits.isEmpty() ? CacheOutcome.MISS : CacheOutcome.PARTIAL);
+  }
+
+  private static void addFilled(
+      Part part, EntryKey key, Fill.Outcome outcome, List<Reply> failures) {
+    Item primaryKey = requireNonNull(part.missed.get(key));
+    Entry entry = outcome.entry();
+    if (entry != null) {
+      CachedTable cached = requireNonNull(part.cached);
+      cached.batchPolicy().observe(entry.halfUnits());
+      cached.stats().served(entry.halfUnits());
+      part.answers.add(primaryKey, entry.item());
+      return;
+    }
+    part.answers.leaveUnprocessed(List.of(primaryKey));
+    if (!outcome.reply().isOk()) {
+      failures.add(Unanswered.failure(outcome.reply()));
+    }
+  }
+
+  private boolean mustFill(CachedTable cached, EntryKey key) {
+    return cache.choice().mustFill(cached.scopeOf(key));
   }
 }

@@ -1,26 +1,99 @@
 package dev.flywheel.cache.read;
 
-import dev.flywheel.cache.entry.Bodies;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import dev.flywheel.cache.fill.Spending;
+import dev.flywheel.cache.fill.Unanswered;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.observe.HitPart;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
-import dev.flywheel.protocol.expression.Projection;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A GetItem, Query or Scan that the cache can serve.
- *
- * @param tableName as the client spelled it
- * @param projection to apply to a whole item; a page comes projected
- */
-record Read(
-    Request request,
-    String tableName,
-    Lookup lookup,
-    @Nullable Projection projection,
-    ReturnConsumedCapacity capacity) {
+/** One valid read that the cache may answer. */
+abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead {
+  final ReadServices cache;
+  final Request request;
+  final CachedTable table;
+  final Spending spending;
 
-  /** An entry's body as this client asked for it. */
-  byte[] shape(byte[] body) {
-    return projection == null ? body : Bodies.ofItem(Bodies.itemIn(body, projection));
+  /** For a batch, the table is the first that is cached. */
+  Read(ReadServices cache, Request request, CachedTable table, ReturnConsumedCapacity capacity) {
+    this.cache = cache;
+    this.request = request;
+    this.table = table;
+    this.spending = new Spending(request.caller(), capacity);
+  }
+
+  /** The answer, if the cache holds all of it. */
+  abstract @Nullable Hit lookUp(long now);
+
+  /**
+   * Answers a miss through fills. The reply may be a {@linkplain Unanswered#failure failure}.
+   *
+   * @return null if no fill is worth its cost
+   */
+  abstract @Nullable CompletableFuture<Reply> fill();
+
+  /** Fills again, in the background, what one part of a hit rested on. */
+  abstract void refresh(HitPart part);
+
+  /**
+   * Whether the client's own read, sent as it came, might lack a write that we have acknowledged.
+   */
+  abstract boolean backendMayLag();
+
+  /** Counts the client's own read, sent in place of a fill. */
+  abstract void countUncached();
+
+  /**
+   * Whether its fills are strongly consistent, and so can fail where the client's read would not.
+   */
+  boolean fillsConsistently() {
+    return true;
+  }
+
+  /** The client's request, strongly consistent if that is allowed. */
+  Request consistently() {
+    return fillsConsistently() ? request.with("ConsistentRead", BooleanNode.TRUE) : request;
+  }
+
+  String tableLabel() {
+    return table.name();
+  }
+
+  final long maxAge() {
+    return request.cacheControl().maxAgeNanos();
+  }
+
+  /** For work that no client waits for. */
+  final Spending background() {
+    return new Spending(request.caller(), ReturnConsumedCapacity.NONE);
+  }
+
+  /** Counts a read that cost just what it would have without the cache. */
+  final void countUncached(CachedTable read, int halfUnits) {
+    read.stats().served(halfUnits);
+    read.stats().spent(halfUnits);
+  }
+
+  /** Makes the client's reply. If there is no memory for that, the client's own read is sent. */
+  final CompletableFuture<Reply> reply(Body body, CacheOutcome outcome) {
+    return Threads.work(
+        request.caller(),
+        body.work(),
+        () -> {
+          try (MemoryBudget.Share room = request.memory().share(MemoryBudget.Purpose.WORK)) {
+            return Reply.ok(body.render(spending, room), outcome, tableLabel())
+                .withRequestId(spending.requestId());
+          } catch (DynamoException noRoom) {
+            return Unanswered.REPLY;
+          }
+        });
   }
 }

@@ -8,7 +8,7 @@ import java.util.Map;
  *
  * @param maxBytes the budget for both caches and their bookkeeping
  * @param tables the tables that depart from the defaults, by name
- * @param unsettledTtl the lifetime of what is stored in an unsettled scope
+ * @param unsettledTtl the lifetime of what is stored in an uncertain scope
  * @param deadline how long a request waits for a fill
  * @param shadow forward every request unchanged, and only measure
  */

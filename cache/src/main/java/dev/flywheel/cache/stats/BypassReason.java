@@ -14,5 +14,7 @@ public enum BypassReason {
   NOT_UNDERSTOOD,
   /** The table or index is absent, not ready, another account's, or could not be described. */
   UNKNOWN_TABLE,
+  /** The request said {@code Cache-Control: no-store}. */
+  NO_STORE,
   SHADOW
 }

@@ -8,7 +8,7 @@ public final class CacheStats {
   public final Counts<BypassReason> bypasses = new Counts<>(BypassReason.class);
   public final Counts<RemovalCause> removals = new Counts<>(RemovalCause.class);
 
-  /** The entries held now, some of which may be dead and awaiting the sweep. */
+  /** The entries and ranges held now, some of which may be obsolete and awaiting the sweep. */
   public final Counts<CacheKind> entries = new Counts<>(CacheKind.class);
 
   /** The heap that those entries take, with their bookkeeping. */

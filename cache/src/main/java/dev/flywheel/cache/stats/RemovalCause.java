@@ -5,10 +5,10 @@ public enum RemovalCause {
   /** Evicted to keep within the budget. */
   SIZE,
   EXPIRED,
-  /** Its scope was killed. */
+  /** Its scope was invalidated. */
   INVALIDATED,
   /** A newer answer took its place while it was still good. */
   REPLACED,
-  /** The audit found that it differed from the backend. */
+  /** It differed from the backend, or was too old for a client that then read a newer answer. */
   AUDIT
 }

@@ -1,7 +1,8 @@
 package dev.flywheel.cache.write;
 
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.scope.Scopes;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
@@ -14,12 +15,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
-/** Keeps a table unsettled while StartBulkPutItems loads it, which goes on after the reply. */
+/** Keeps a table uncertain while StartBulkPutItems loads it, which goes on after the reply. */
 public final class BulkLoads {
   private static final Duration POLL = Duration.ofSeconds(10);
 
-  /** Each poll renews this, so it also covers an index's lag after the last. */
-  private static final Duration DOUBT = Duration.ofSeconds(30);
+  /** Each poll renews this. */
+  private static final Duration UNCERTAIN = Duration.ofSeconds(30);
 
   /** Where we may not ask how a load is going, it is taken to be over after this long. */
   private static final Duration LONGEST = Duration.ofHours(24);
@@ -30,23 +31,23 @@ public final class BulkLoads {
   private record Load(Scope table, long seenAt) {}
 
   private final Backend backend;
-  private final Scopes scopes;
+  private final Coherence coherence;
   private final LongSupplier clock;
   private final Map<String, Load> byArn = new ConcurrentHashMap<>();
 
   // Owned by the maintenance thread.
   private long polledAt;
 
-  public BulkLoads(Backend backend, Scopes scopes, LongSupplier clock) {
+  public BulkLoads(Backend backend, Coherence coherence, LongSupplier clock) {
     this.backend = backend;
-    this.scopes = scopes;
+    this.coherence = coherence;
     this.clock = clock;
     polledAt = clock.getAsLong();
   }
 
   void started(String tableName, Reply reply) {
     Scope table = Scope.named(tableName);
-    scopes.kill(table, DOUBT);
+    markUncertain(table);
     byArn.put(field(reply, "BulkOperationArn"), new Load(table, clock.getAsLong()));
   }
 
@@ -60,7 +61,7 @@ public final class BulkLoads {
   }
 
   private void poll(String arn, Load load) {
-    scopes.kill(load.table(), DOUBT);
+    markUncertain(load.table());
     Request describe =
         Request.of(Operation.DESCRIBE_BULK_OPERATION, Json.object().put("BulkOperationArn", arn));
     var unused =
@@ -75,6 +76,10 @@ public final class BulkLoads {
                     byArn.replace(arn, new Load(load.table(), clock.getAsLong()));
                   }
                 });
+  }
+
+  private void markUncertain(Scope table) {
+    coherence.announce(Notice.Kind.UNCERTAIN, table, UNCERTAIN.toMillis());
   }
 
   private static String field(Reply reply, String name) {

@@ -3,19 +3,23 @@ package dev.flywheel.cache.write;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
-import java.time.Duration;
 
 /** What a reply proves about the write that it answers. */
 enum Outcome {
   /** Every item is as the request or the reply shows it. */
   WRITTEN,
+
   /** Some items may have been written. A replayed transaction answers 200 and writes none. */
   PERHAPS_WRITTEN,
+
   /** It may have landed, or may land later. */
   UNKNOWN,
+
   /** Nothing was written, since an item was not as the client thought, perhaps on our word. */
   CONFLICT,
+
   /** Nothing was written, and nothing was learnt. */
   REFUSED;
 
@@ -26,20 +30,20 @@ enum Outcome {
     if (reply.isTransient()) {
       return REFUSED;
     }
-    return switch (operation) {
-      case PUT_ITEM, UPDATE_ITEM, DELETE_ITEM -> reply.isOk() ? WRITTEN : rejection(reply);
-      case BATCH_WRITE_ITEM ->
-          reply.isOk() && reply.json().path("UnprocessedItems").isEmpty()
-              ? WRITTEN
-              : PERHAPS_WRITTEN; // A batch is not atomic, so even an error may follow some writes.
-      case BATCH_EXECUTE_STATEMENT -> reply.isOk() ? ofStatements(reply) : rejection(reply);
-      default -> reply.isOk() ? PERHAPS_WRITTEN : rejection(reply);
-    };
-  }
-
-  /** How long the write's scopes stay unsettled. */
-  Duration doubt() {
-    return this == UNKNOWN ? Invalidator.UNKNOWN_OUTCOME : Duration.ZERO;
+    try {
+      return switch (operation) {
+        case PUT_ITEM, UPDATE_ITEM, DELETE_ITEM -> reply.isOk() ? WRITTEN : rejection(reply);
+        case BATCH_WRITE_ITEM ->
+            // A batch is not atomic, so even an error may follow some writes.
+            reply.isOk() && reply.result().fields().path("UnprocessedItems").isEmpty()
+                ? WRITTEN
+                : PERHAPS_WRITTEN;
+        case BATCH_EXECUTE_STATEMENT -> reply.isOk() ? ofStatements(reply) : rejection(reply);
+        default -> reply.isOk() ? PERHAPS_WRITTEN : rejection(reply);
+      };
+    } catch (DynamoException unreadable) {
+      return UNKNOWN;
+    }
   }
 
   private static Outcome rejection(Reply reply) {
@@ -55,7 +59,7 @@ enum Outcome {
   }
 
   private static Outcome ofStatements(Reply reply) {
-    for (JsonNode response : reply.json().path("Responses")) {
+    for (JsonNode response : reply.result().fields().path("Responses")) {
       if (response.path("Error").path("Code").asText().equals("InternalServerError")) {
         return UNKNOWN;
       }

@@ -1,46 +1,73 @@
 package dev.flywheel.cache.write;
 
-import dev.flywheel.cache.table.CachedTable;
-import dev.flywheel.cache.table.Tables;
-import dev.flywheel.cache.write.Invalidator.Images;
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Scope;
+import dev.flywheel.cache.range.KeyHints;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.schema.Tables;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.ChangeListener;
 import dev.flywheel.protocol.ItemChange;
-import java.time.Duration;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.result.ItemBytes;
+import dev.flywheel.protocol.table.Keys;
+import dev.flywheel.protocol.value.Item;
 
-/** Kills what TTL sweeps and stream records say has changed. */
+/** Applies what TTL sweeps, stream records and operators say has changed. */
 public final class OutsideChanges implements ChangeListener {
   private final Tables tables;
-  private final Invalidator invalidator;
-  private final WriteThrough writeThrough;
+  private final Coherence coherence;
+  private final ItemChanges changes;
 
-  public OutsideChanges(Tables tables, Invalidator invalidator, WriteThrough writeThrough) {
+  public OutsideChanges(Tables tables, Coherence coherence, ItemChanges changes) {
     this.tables = tables;
-    this.invalidator = invalidator;
-    this.writeThrough = writeThrough;
+    this.coherence = coherence;
+    this.changes = changes;
   }
 
   @Override
   public void itemChanged(ItemChange change) {
     CachedTable table = tables.find(change.tableName());
-    if (table == null || table.schema().key().values(change.key()) == null) {
+    if (table == null || !fits(change.key(), table)) {
       tableChanged(change.tableName());
       return;
     }
-    writeThrough.reported(table, change.key(), change.newImage());
-    invalidator.pages(table, change.key(), Duration.ZERO);
-    Images images = new Images(change.oldImage(), change.newImage(), null);
-    invalidator.indexes(table, change.key(), images, Duration.ZERO);
+    Item after = change.newImage().item();
+    try (ItemChanges.Batch batch = changes.batch(Caller.BACKGROUND)) {
+      batch.reported(
+          table,
+          change.key(),
+          new Image(change.newImage().known(), after == null ? null : ItemBytes.of(after)));
+    }
   }
 
   @Override
   public void tableChanged(String tableName) {
-    invalidator.table(tableName, tables.find(tableName), Duration.ZERO);
+    coherence.announce(Notice.Kind.INVALIDATE, Scope.named(tableName), 0);
     tables.recheck(tableName);
   }
 
-  @Override
-  public void everythingChanged() {
-    tables.forgetAll();
-    invalidator.everything(Duration.ZERO);
+  /**
+   * Forgets an item, so that it is read again wherever it is or may be.
+   *
+   * @throws DynamoException if the key does not fit the table
+   */
+  public void evict(CachedTable table, Item primaryKey) {
+    EntryKey key = table.itemKey(primaryKey);
+    try (ItemChanges.Batch batch = changes.batch(Caller.BACKGROUND)) {
+      batch.likely(table, primaryKey, key, Image.UNKNOWN, KeyHints.anyChange(primaryKey));
+      batch.readNothingAhead();
+    }
+  }
+
+  private static boolean fits(Item key, CachedTable table) {
+    try {
+      var unused = Keys.check(table.schema().key(), key);
+      return true;
+    } catch (DynamoException ofAnotherSchema) {
+      return false;
+    }
   }
 }

@@ -9,6 +9,11 @@ public final class CapacityUnits {
     return started(size, 4096) * (consistent ? 1 : 0.5);
   }
 
+  /** What an eventually consistent read costs, in half units. */
+  public static int readHalves(long size) {
+    return (int) started(size, 4096);
+  }
+
   /** One unit for each started KB. */
   public static double write(long size) {
     return started(size, 1024);

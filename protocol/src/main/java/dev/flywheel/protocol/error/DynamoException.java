@@ -1,8 +1,8 @@
 package dev.flywheel.protocol.error;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.protocol.json.Json;
 
 /** An error for the client. It is an answer rather than a fault, so it has no stack trace. */
 public final class DynamoException extends RuntimeException {
@@ -10,7 +10,7 @@ public final class DynamoException extends RuntimeException {
 
   private final ErrorType type;
   private final String message;
-  private final ObjectNode details = Json.object();
+  private final ObjectNode details = JsonNodeFactory.instance.objectNode();
 
   public DynamoException(ErrorType type, String message) {
     super(message, null, false, false);
@@ -53,7 +53,8 @@ public final class DynamoException extends RuntimeException {
   }
 
   public ObjectNode toJson() {
-    return Json.object()
+    return JsonNodeFactory.instance
+        .objectNode()
         .put("__type", type.qualifiedName())
         .put(type.messageField(), message)
         .setAll(details);

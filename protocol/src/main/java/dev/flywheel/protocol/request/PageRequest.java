@@ -24,6 +24,11 @@ public record PageRequest(
     @Nullable Item exclusiveStartKey,
     ReturnConsumedCapacity returnConsumedCapacity) {
 
+  /** Whether it returns every row that it reads, with all that the row holds. */
+  public boolean returnsWholeRows() {
+    return projection == null && select != Select.COUNT && filter.equals(Condition.always());
+  }
+
   /** Notes the broken constraints, which are reported ahead of any fault in an expression. */
   static void constrain(Parameters request) {
     Reporting.capacity(request);

@@ -13,7 +13,7 @@ public record Reporting(ReturnConsumedCapacity capacity, boolean itemCollectionM
         request.has(metrics) && request.oneOf(metrics, "SIZE", "NONE").equals("SIZE"));
   }
 
-  static ReturnConsumedCapacity capacity(Parameters request) {
+  public static ReturnConsumedCapacity capacity(Parameters request) {
     return request.choice("ReturnConsumedCapacity", ReturnConsumedCapacity.NONE);
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** TransactWriteItems, with its actions in request order. */
 public record TransactWriteItemsRequest(
     List<ItemWrite> writes, @Nullable String clientRequestToken, Reporting reporting) {
-  static final int MAX_ITEMS = 100;
+  public static final int MAX_ITEMS = 100;
 
   public static TransactWriteItemsRequest parse(JsonNode json) {
     Parameters request = new Parameters(json);
@@ -22,7 +22,7 @@ public record TransactWriteItemsRequest(
         actions.stream().map(TransactWriteItemsRequest::read).toList(), token, reporting);
   }
 
-  static @Nullable String token(Parameters request) {
+  public static @Nullable String token(Parameters request) {
     return request.text("ClientRequestToken", 1, 36);
   }
 

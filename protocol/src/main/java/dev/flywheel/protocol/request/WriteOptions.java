@@ -24,7 +24,7 @@ public record WriteOptions(
     return new WriteOptions(values, oldItemOnFailure, reporting);
   }
 
-  static boolean oldItemOnFailure(Parameters request) {
+  public static boolean oldItemOnFailure(Parameters request) {
     String name = "ReturnValuesOnConditionCheckFailure";
     return request.has(name) && request.oneOf(name, "ALL_OLD", "NONE").equals("ALL_OLD");
   }

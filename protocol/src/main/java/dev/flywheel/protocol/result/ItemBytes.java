@@ -83,6 +83,10 @@ public final class ItemBytes {
     return size;
   }
 
+  public int attributeCount() {
+    return starts.length - 1;
+  }
+
   /** The length of its JSON. */
   public int length() {
     return reply.length - OPENING.length;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.protocol.json.JsonBytes;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ValueJson;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +68,59 @@ public record Result(
   public List<JsonNode> capacities() {
     JsonNode capacity = fields.path("ConsumedCapacity");
     return capacity.isObject() ? List.of(capacity) : capacity.valueStream().toList();
+  }
+
+  /** The size of a page's items, as DynamoDB counts it. */
+  public long itemBytes() {
+    return items.stream().mapToLong(ItemBytes::size).sum();
+  }
+
+  /**
+   * The reply of a page again, without {@code ConsumedCapacity}. One that only counts has no items.
+   */
+  public byte[] pageWithoutCapacity(boolean hasItems) {
+    JsonBytes out =
+        new JsonBytes(items.stream().mapToInt(one -> one.length() + 1).sum() + 128).append('{');
+    if (hasItems) {
+      out.field("Items").append('[');
+      items.forEach(one -> one.writeTo(out.comma()));
+      out.append(']');
+    }
+    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+      if (!field.getKey().equals("ConsumedCapacity")) {
+        out.field(field.getKey()).append(field.getValue());
+      }
+    }
+    return out.append('}').toBytes();
+  }
+
+  /** Whether two replies to one read hold the same items, in whatever order, and count the same. */
+  public boolean saysTheSameAs(Result other) {
+    return ItemBytes.same(item, other.item)
+        && fields.path("Count").asInt() == other.fields.path("Count").asInt()
+        && sameItems(items, other.items)
+        && responses.keySet().equals(other.responses.keySet())
+        && responses.entrySet().stream()
+            .allMatch(
+                table ->
+                    sameItems(
+                        table.getValue(), other.responses.getOrDefault(table.getKey(), List.of())));
+  }
+
+  private static boolean sameItems(List<ItemBytes> some, List<ItemBytes> others) {
+    if (some.size() != others.size()) {
+      return false;
+    }
+    boolean inOrder =
+        IntStream.range(0, some.size()).allMatch(i -> ItemBytes.same(some.get(i), others.get(i)));
+    return inOrder || fingerprints(some).equals(fingerprints(others));
+  }
+
+  /**
+   * Decodes one item at a time, since a whole page of trees could take a hundred times its bytes.
+   */
+  private static List<Integer> fingerprints(List<ItemBytes> items) {
+    return items.stream().map(one -> one.decode().hashCode()).sorted().toList();
   }
 
   private static Result read(JsonParser parser, byte[] body) throws IOException {

@@ -3,6 +3,7 @@ package dev.flywheel.proxy.admin;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.proxy.http.Localhost;
 import dev.flywheel.proxy.metrics.Metrics;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -13,6 +14,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -45,7 +47,7 @@ public final class AdminServer {
   private final BooleanSupplier diskFailed;
   private final LivePage page = new LivePage();
   private final Semaphore places = new Semaphore(MAX_WAITING);
-  private final HttpServer server;
+  private volatile int port;
   private volatile boolean ready;
 
   /**
@@ -67,21 +69,24 @@ public final class AdminServer {
     this.guard = guard;
     this.worker = worker;
     this.diskFailed = diskFailed;
-    HttpServerOptions options =
-        new HttpServerOptions().setIdleTimeout(IDLE_SECONDS).setHttp2ClearTextEnabled(false);
-    server =
-        vertx
-            .createHttpServer(options)
-            .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
-            .requestHandler(this::handle);
   }
 
-  public Future<?> listen(String host, int port) {
-    return server.listen(port, host);
+  public Future<?> listen(String host, int wantedPort) {
+    return Localhost.listen(host, wantedPort, this::listen).map(actual -> port = actual);
   }
 
   public int port() {
-    return server.actualPort();
+    return port;
+  }
+
+  private Future<Integer> listen(SocketAddress address) {
+    return vertx
+        .createHttpServer(
+            new HttpServerOptions().setIdleTimeout(IDLE_SECONDS).setHttp2ClearTextEnabled(false))
+        .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
+        .requestHandler(this::handle)
+        .listen(address)
+        .map(HttpServer::actualPort);
   }
 
   /** Says whether requests are served, whatever the upstream's or the fleet's health. */

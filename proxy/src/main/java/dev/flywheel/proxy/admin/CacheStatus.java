@@ -40,7 +40,7 @@ final class CacheStatus {
             .put("entries", cache.stats().entries.total())
             .put("sizeBytes", cache.stats().bytes.total())
             .put("limitBytes", cache.settings().maxBytes())
-            .put("unsettledScopes", cache.unsettledScopes());
+            .put("unsettledScopes", cache.uncertainScopes());
     ObjectNode removals = json.putObject("removals");
     for (RemovalCause cause : RemovalCause.values()) {
       removals.put(label(cause), cache.stats().removals.get(cause));

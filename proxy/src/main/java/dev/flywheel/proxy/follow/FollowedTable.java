@@ -87,7 +87,7 @@ final class FollowedTable {
       case NOT_SELECTED -> late + "name it in --follow-streams.";
       case NO_STREAM ->
           late
-              + "enable its stream (NEW_AND_OLD_IMAGES is best)"
+              + "enable its stream (best with new images)"
               + (selected ? "." : " and name it in --follow-streams.");
     };
   }

@@ -16,7 +16,6 @@ final class Records {
     return new ItemChange(
         table,
         ValueJson.readItem(change.path("Keys")),
-        event.equals("INSERT") ? Image.ABSENT : image(change.path("OldImage")),
         event.equals("REMOVE") ? Image.ABSENT : image(change.path("NewImage")));
   }
 

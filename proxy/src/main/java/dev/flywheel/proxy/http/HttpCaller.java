@@ -30,11 +30,13 @@ final class HttpCaller implements Caller {
   }
 
   /** Runs a task in the connection's event loop and Vert.x context: at once, if already there. */
+  @Override
   public void resume(Runnable task) {
     loop.run(task);
   }
 
   /** For work that would hold up the event loop. */
+  @Override
   public Executor workers() {
     return loop.workers();
   }

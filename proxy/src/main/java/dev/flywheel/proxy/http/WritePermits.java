@@ -1,10 +1,12 @@
 package dev.flywheel.proxy.http;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.flywheel.protocol.Call;
+import dev.flywheel.protocol.Operation.Effect;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.partiql.StatementsRequest;
+import dev.flywheel.protocol.request.ReturnValues;
+import dev.flywheel.protocol.request.WriteOptions;
 import java.util.ArrayDeque;
-import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -26,16 +28,15 @@ final class WritePermits {
     this.free = Math.max(1, bytes / ITEM_BYTES);
   }
 
-  /** Goes by the request's text, and may say yes needlessly. An escape could hide either word. */
   static boolean areNeededBy(Request request) {
-    return switch (request.operation()) {
-      case PUT_ITEM, UPDATE_ITEM, DELETE_ITEM -> mentions(text(request), "ReturnValues");
-      case EXECUTE_STATEMENT, BATCH_EXECUTE_STATEMENT, EXECUTE_TRANSACTION -> {
-        String text = text(request);
-        yield mentions(text, "ReturnValues") || text.toUpperCase(Locale.ROOT).contains("RETURNING");
-      }
-      default -> false;
-    };
+    if (request.call() instanceof Call.WriteItem one) {
+      WriteOptions options = one.write().options();
+      return options.returnValues() != ReturnValues.NONE || options.oldItemOnFailure();
+    }
+    return request.call() instanceof Call.Statements partiql
+        && request.footprint().effect() == Effect.WRITES_ITEMS
+        && partiql.statements().statements().stream()
+            .anyMatch(StatementsRequest.Source::mayReturnItem);
   }
 
   /**
@@ -73,13 +74,5 @@ final class WritePermits {
     if (!turn.join()) {
       waiting.removeIf(other -> other == turn);
     }
-  }
-
-  private static String text(Request request) {
-    return new String(request.body(), ISO_8859_1);
-  }
-
-  private static boolean mentions(String text, String word) {
-    return text.contains(word) || text.contains("\\u00");
   }
 }

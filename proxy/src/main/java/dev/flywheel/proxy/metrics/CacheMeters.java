@@ -40,7 +40,11 @@ final class CacheMeters implements Exposition.Source {
         "kind",
         CacheKind.values(),
         stats.bytes);
-    each(out.gauge("cache_entries", "Entries held."), "kind", CacheKind.values(), stats.entries);
+    each(
+        out.gauge("cache_entries", "Entries and ranges held."),
+        "kind",
+        CacheKind.values(),
+        stats.entries);
     each(
         out.counter("cache_removals", "Entries removed; the cause size is eviction."),
         "cause",
@@ -55,9 +59,9 @@ final class CacheMeters implements Exposition.Source {
         .add(stats.sharedFills.doubleValue());
     out.counter("cache_refreshes", "Fills sent ahead of a hot entry's expiry.")
         .add(stats.refreshes.doubleValue());
-    out.gauge("cache_unsettled_scopes", "Scopes in doubt, whose entries live only briefly.")
-        .add(cache.unsettledScopes());
-    out.gauge("cache_scopes", "Scopes that an entry, a fill or a write holds.")
+    out.gauge("cache_unsettled_scopes", "Uncertain scopes, whose entries live only briefly.")
+        .add(cache.uncertainScopes());
+    out.gauge("cache_scopes", "Scopes that a table, an entry, a fill or a write holds.")
         .add(cache.heldScopes());
   }
 
@@ -80,7 +84,8 @@ final class CacheMeters implements Exposition.Source {
         tables,
         TableStats::readUnitsServed);
     each(
-        out.counter("cache_read_units_spent", "What fills, refreshes and audits cost."),
+        out.counter(
+            "cache_read_units_spent", "What those reads did cost, with refreshes and audits."),
         tables,
         TableStats::readUnitsSpent);
     each(

@@ -145,7 +145,8 @@ public final class Metrics implements AutoCloseable {
 
   private void exportOutsideWrites(Exposition out) {
     var states = out.gauge("outside_writes", "1; its state says whether they are followed.");
-    var lags = out.gauge("stream_lag_seconds", "Time since the stream was last read to its end.");
+    var lags =
+        out.gauge("stream_lag_seconds", "How long an outside write may have waited in the stream.");
     outsideWrites()
         .forEach(
             (table, writes) -> {

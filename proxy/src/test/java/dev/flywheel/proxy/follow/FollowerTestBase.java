@@ -79,9 +79,4 @@ abstract class FollowerTestBase implements ChangeListener {
   public void tableChanged(String tableName) {
     heard.add(INVALIDATE);
   }
-
-  @Override
-  public void everythingChanged() {
-    heard.add("everything");
-  }
 }

@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Once a write has reached the backend, its client gets the reply. Any refusal comes before. */
 class WriteReplyTest {
-  private static final String RETURNS_ITEM = "{\"ReturnValues\":\"ALL_NEW\"}";
+  private static final String RETURNS_ITEM =
+      "{\"TableName\":\"table\",\"Key\":{},\"Item\":{},\"ReturnValues\":\"ALL_OLD\"}";
 
   @AutoClose private final TestServer server = new TestServer();
 
@@ -41,7 +42,7 @@ class WriteReplyTest {
   @ValueSource(
       strings = {
         RETURNS_ITEM,
-        "{\"\\u0052eturnValues\":\"ALL_NEW\"}",
+        "{\"TableName\":\"table\",\"Key\":{},\"\\u0052eturnValues\":\"ALL_NEW\"}",
         "{\"Statement\":\"DELETE FROM t WHERE k = 1 Returning ALL OLD *\"}"
       })
   void withoutMemoryAWriteThatReturnsAnItemIsRefusedUnsent(String body) throws Exception {

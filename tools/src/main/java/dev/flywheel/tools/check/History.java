@@ -2,6 +2,7 @@ package dev.flywheel.tools.check;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -121,6 +122,24 @@ final class History {
   synchronized boolean allows(Predicate<Write> test, Span read) {
     Verdict verdict = kindest(test, read, false);
     return verdict != null && !verdict.violation();
+  }
+
+  /**
+   * Whether an acknowledged write that changed some part of the item is still within its allowance.
+   */
+  synchronized boolean mayMissChangeOf(Function<Write.State, ?> part, Span read) {
+    for (int i = attempts.size() - 1; i > 0; i--) {
+      Attempt attempt = attempts.get(i);
+      long missedFor = read.began() - attempt.endedAt;
+      if (attempt.outcome == Outcome.ACKNOWLEDGED
+          && missedFor > 0
+          && missedFor <= read.allowance().applyAsLong(attempt.write.endpoint())
+          && !part.apply(attempt.write.state())
+              .equals(part.apply(attempts.get(i - 1).write.state()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private @Nullable Verdict kindest(Predicate<Write> explains, Span read, boolean evenIfTooStale) {

@@ -114,10 +114,28 @@ final class Judge {
 
   /** A read may miss a row that moves from ahead of it to behind it. */
   private boolean mayHaveMoved(int item, View view) {
-    return IntStream.range(0, view.movablePositions())
-            .filter(position -> allows(item, write -> view.positionOf(write) == position))
-            .count()
-        > 1;
+    return hasUnheardMove(item, view)
+        || IntStream.range(0, view.movablePositions())
+                .filter(position -> allows(item, write -> view.positionOf(write) == position))
+                .count()
+            > 1;
+  }
+
+  /**
+   * An update that leaves a global index's key alone does not tell a cache where the item is. So
+   * the row may stay missing for as long as the write that moved it there, elsewhere, may go
+   * unseen.
+   */
+  private boolean hasUnheardMove(int item, View view) {
+    return (view == View.GLOBAL || view == View.UNSORTED)
+        && histories
+            .get(item)
+            .mayMissChangeOf(
+                state ->
+                    view == View.GLOBAL
+                        ? List.of(state.global(), state.score())
+                        : List.of(state.unsorted()),
+                span);
   }
 
   private static boolean isRowOf(Write write, JsonNode row, Function<Write, ObjectNode> rowOf) {

@@ -70,7 +70,7 @@ final class Outbox {
     Map<Long, Long> uncertainMillis = new HashMap<>();
     for (Notice notice : waiting) {
       switch (notice.kind()) {
-        case INVALIDATE -> uncertainMillis.putIfAbsent(notice.table(), 0L);
+        case INVALIDATE, WRITE -> uncertainMillis.putIfAbsent(notice.table(), 0L);
         case UNCERTAIN -> uncertainMillis.merge(notice.table(), notice.argument(), Math::max);
         default -> wider.add(notice);
       }
@@ -87,6 +87,6 @@ final class Outbox {
 
   private static Notice whole(long table, long uncertainMillis) {
     return new Notice(
-        uncertainMillis == 0 ? Kind.INVALIDATE : Kind.UNCERTAIN, table, table, uncertainMillis);
+        uncertainMillis == 0 ? Kind.WRITE : Kind.UNCERTAIN, table, table, uncertainMillis);
   }
 }

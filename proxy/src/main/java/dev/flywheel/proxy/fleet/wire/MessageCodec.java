@@ -33,7 +33,11 @@ public final class MessageCodec {
   /** A kind's code is its place here. Switches travel in snapshots. */
   private static final List<Notice.Kind> KINDS =
       List.of(
-          Notice.Kind.INVALIDATE, Notice.Kind.UNCERTAIN, Notice.Kind.REDEFINE, Notice.Kind.SCHEMA);
+          Notice.Kind.INVALIDATE,
+          Notice.Kind.UNCERTAIN,
+          Notice.Kind.REDEFINE,
+          Notice.Kind.SCHEMA,
+          Notice.Kind.WRITE);
 
   private MessageCodec() {}
 

@@ -1,0 +1,102 @@
+package dev.flywheel.app.server;
+
+import dev.flywheel.app.config.Commands;
+import dev.flywheel.app.config.UserError;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+
+/**
+ * A {@code serve} or a {@code store} inside this JVM, with a temporary folder that goes with it.
+ */
+public final class EmbeddedServer implements AutoCloseable {
+  /** The commands that can run so. */
+  @Command(
+      name = "flywheel",
+      subcommands = {ServeCommand.class, StoreCommand.class})
+  private static final class Servers {}
+
+  private final Server server;
+  private final Path scratch;
+
+  private EmbeddedServer(Server server, Path scratch) {
+    this.server = server;
+    this.scratch = scratch;
+  }
+
+  /** Takes the arguments of the command line, or throws {@link UserError}. */
+  public static EmbeddedServer start(String... arguments) {
+    return start(Servers::new, arguments);
+  }
+
+  /**
+   * The same, read as this root command would read them, so that its other commands are refused by
+   * name.
+   */
+  public static EmbeddedServer start(Supplier<Object> root, String... arguments) {
+    Path scratch = createScratch();
+    Map<String, String> fallbacks =
+        Map.of(
+            "port",
+            "0",
+            "admin-port",
+            "0",
+            "threads",
+            "1",
+            "cache-size",
+            "32MB",
+            "data-dir",
+            scratch.resolve("data").toString());
+    try {
+      if (new Commands(root, Map.of(), fallbacks).parse(arguments)
+          instanceof ServerCommand command) {
+        return new EmbeddedServer(command.start(), scratch);
+      }
+      throw new UserError("Only serve and store run inside another program");
+    } catch (RuntimeException failure) {
+      delete(scratch);
+      throw failure;
+    }
+  }
+
+  public URI endpoint() {
+    return server.endpoint();
+  }
+
+  public URI adminEndpoint() {
+    return server.adminEndpoint();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+    if (Files.exists(scratch)) {
+      delete(scratch);
+    }
+  }
+
+  private static Path createScratch() {
+    try {
+      return Files.createTempDirectory("flywheel");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void delete(Path folder) {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** What a fleet costs: how soon a write shows on the other members, and what it adds to a write. */
+package dev.flywheel.benchmarks.fleet;

@@ -1,0 +1,125 @@
+package dev.flywheel.cache;
+
+import dev.flywheel.cache.budget.HeapBudget;
+import dev.flywheel.cache.budget.SeenBefore;
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.fill.FillChoice;
+import dev.flywheel.cache.fill.Fills;
+import dev.flywheel.cache.fill.HoleFills;
+import dev.flywheel.cache.fill.ItemFills;
+import dev.flywheel.cache.fill.RangeFills;
+import dev.flywheel.cache.forward.Forwarder;
+import dev.flywheel.cache.item.Entries;
+import dev.flywheel.cache.observe.Audit;
+import dev.flywheel.cache.observe.HotKeys;
+import dev.flywheel.cache.observe.Suspects;
+import dev.flywheel.cache.range.RangeCaches;
+import dev.flywheel.cache.read.Memos;
+import dev.flywheel.cache.read.OwnReads;
+import dev.flywheel.cache.read.ReadPath;
+import dev.flywheel.cache.read.ReadServices;
+import dev.flywheel.cache.schema.Tables;
+import dev.flywheel.cache.settings.CacheSettings;
+import dev.flywheel.cache.shadow.ModelBackend;
+import dev.flywheel.cache.shadow.ShadowCheck;
+import dev.flywheel.cache.stats.CacheStats;
+import dev.flywheel.cache.write.BulkLoads;
+import dev.flywheel.cache.write.ItemChanges;
+import dev.flywheel.cache.write.OutsideChanges;
+import dev.flywheel.cache.write.PeerChanges;
+import dev.flywheel.cache.write.TableWrites;
+import dev.flywheel.cache.write.WritePath;
+import dev.flywheel.cache.write.WritesUnderWay;
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.ChangeListener;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** Makes the parts of one cache, and joins them. */
+final class CacheParts {
+  final CacheStats stats = new CacheStats();
+  final Coherence coherence;
+  final Tables tables;
+  final Forwarder forwarder;
+  final ReadPath reads;
+  final WritePath writes;
+  final TableWrites tableWrites;
+  final OutsideChanges outsideChanges;
+  final ChangeListener changeListener;
+  final PeerChanges peerChanges;
+  final HotKeys hotKeys;
+
+  /** The housekeeping that no request waits for. */
+  final List<Runnable> chores;
+
+  CacheParts(
+      Backend backend, CacheSettings settings, LongSupplier clock, ReadServices.Delay delay) {
+    long size = settings.maxBytes();
+    coherence = new Coherence(settings, backend.indexesLag(), clock);
+    HeapBudget heap = new HeapBudget(size, stats, clock);
+    Entries entries = new Entries(heap, coherence, clock);
+    RangeCaches ranges = new RangeCaches(heap, coherence, size, clock);
+    tables = new Tables(backend, settings, coherence, ranges, clock);
+    forwarder = new Forwarder(backend, tables, stats);
+    hotKeys = new HotKeys(tables, clock);
+
+    long modelBytes = settings.shadow() ? size / 16 : 0;
+    ModelBackend model = settings.shadow() ? new ModelBackend(backend, tables, modelBytes) : null;
+    Forwarder behindCache = model == null ? forwarder : new Forwarder(model, tables, stats);
+    Fills fills = new Fills(entries, coherence.generations(), stats, settings.deadline(), clock);
+    ItemFills itemFills = new ItemFills(fills, behindCache, tables, coherence);
+    HoleFills holeFills = new HoleFills(entries, itemFills, coherence.generations(), clock);
+    SeenBefore missed = new SeenBefore(size / 256);
+
+    WritesUnderWay underWay = new WritesUnderWay(coherence, clock);
+    ItemChanges changes = new ItemChanges(entries, coherence, holeFills, clock);
+    BulkLoads bulkLoads = new BulkLoads(backend, coherence, clock);
+    tableWrites = new TableWrites(behindCache, tables, coherence, underWay, bulkLoads);
+    writes = new WritePath(behindCache, tables, entries, changes, underWay, tableWrites);
+    outsideChanges = new OutsideChanges(tables, coherence, changes);
+    changeListener = model == null ? outsideChanges : model.before(outsideChanges);
+    peerChanges = new PeerChanges(tables, coherence, changes);
+
+    ReadServices services =
+        new ReadServices(
+            tables,
+            coherence,
+            entries,
+            behindCache,
+            new FillChoice(coherence, missed, clock),
+            fills,
+            itemFills,
+            new RangeFills(behindCache, tables, clock),
+            holeFills,
+            hotKeys,
+            stats,
+            clock,
+            delay);
+    Memos memos = new Memos(services, size);
+    OwnReads ownReads = new OwnReads(services, settings.deadline());
+    Suspects suspects = new Suspects(coherence, underWay::oldestStart, clock);
+    Audit audit = new Audit(backend, tables, suspects, settings.audit(), clock);
+    reads =
+        new ReadPath(
+            services,
+            memos,
+            ownReads,
+            settings.shadow() ? new ShadowCheck(suspects, clock) : audit);
+
+    long fixedBytes = coherence.heapBytes() + missed.heapBytes() + modelBytes;
+    Runnable shareHeap = () -> heap.reserve(fixedBytes + memos.heapBytes() + ranges.heapBytes());
+    shareHeap.run();
+    chores =
+        List.of(
+            ownReads::hurry,
+            coherence::sweep,
+            heap::sweep,
+            memos::sweep,
+            tables::maintain,
+            shareHeap,
+            bulkLoads::poll,
+            audit::advance,
+            suspects::judge,
+            hotKeys::advance);
+  }
+}

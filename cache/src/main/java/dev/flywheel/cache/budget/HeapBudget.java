@@ -1,0 +1,154 @@
+package dev.flywheel.cache.budget;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
+import dev.flywheel.cache.stats.CacheStats;
+import dev.flywheel.cache.stats.RemovalCause;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything cached, under one budget in bytes. Caffeine chooses what to evict. It cannot see that
+ * something has been invalidated, so a sweep of our own clears that away, and what has expired too.
+ */
+public final class HeapBudget {
+  /** Caffeine's node and frequency counters, and a node and a slot in its hash map. */
+  public static final int PER_RESIDENT = 100;
+
+  /** A sweep visits this share of the residents, and at least the minimum. */
+  private static final int SWEEP_SHARE = 256;
+
+  private static final int SWEEP_MINIMUM = 256;
+  private static final int SAMPLE_WHILE_ROOMY = 32;
+
+  private final Cache<Object, Resident> cache;
+  private final Policy<Object, Resident> policy;
+  private final long maxBytes;
+  private final CacheStats stats;
+  private final LongSupplier clock;
+  private volatile long roomyBytes;
+  private volatile boolean nearlyFull;
+
+  // Owned by the maintenance thread.
+  private Iterator<Map.Entry<Object, Resident>> sweep = Collections.emptyIterator();
+
+  public HeapBudget(long maxBytes, CacheStats stats, LongSupplier clock) {
+    this.maxBytes = maxBytes;
+    this.stats = stats;
+    this.clock = clock;
+    cache =
+        Caffeine.newBuilder()
+            .maximumWeight(maxBytes)
+            .weigher((Object key, Resident resident) -> resident.weight())
+            // Waking another thread costs more than Caffeine's housekeeping does.
+            .executor(Runnable::run)
+            .removalListener(this::removed)
+            .build();
+    policy = cache.policy();
+    reserve(0);
+  }
+
+  /** The heap that an array of this length takes. */
+  public static int ofArray(int length) {
+    // An array past a quarter of the collector's 4 MB region can leave as much again unusable.
+    return length > 1 << 20 ? 2 * length : 20 + length;
+  }
+
+  /** What is held under the key, which counts as a use of it. */
+  public @Nullable Resident get(Object key) {
+    return countsUse() ? cache.getIfPresent(key) : peek(key);
+  }
+
+  public @Nullable Resident peek(Object key) {
+    return policy.getIfPresentQuietly(key);
+  }
+
+  /** Counts a use of what is held under the key. */
+  public void touch(Object key) {
+    if (countsUse()) {
+      var unused = cache.getIfPresent(key);
+    }
+  }
+
+  /** Holds what the supplier gives, or nothing if that is null. Calls for one key take turns. */
+  public void update(Object key, Supplier<@Nullable Resident> latest) {
+    cache.asMap().compute(key, (same, earlier) -> added(latest.get()));
+    noteFullness();
+  }
+
+  public void remove(Object key, Resident resident) {
+    cache.asMap().remove(key, resident);
+  }
+
+  /** Leaves this much of the budget to what is kept elsewhere, in place of the last amount. */
+  public void reserve(long bytes) {
+    long rest = Math.max(maxBytes / 2, maxBytes - bytes);
+    policy.eviction().orElseThrow().setMaximum(rest);
+    roomyBytes = rest / 10 * 9;
+    noteFullness();
+  }
+
+  /** Clears away some of what is obsolete, going on from where the last sweep stopped. */
+  public void sweep() {
+    if (!sweep.hasNext()) {
+      sweep = cache.asMap().entrySet().iterator();
+    }
+    long now = clock.getAsLong();
+    long visits = SWEEP_MINIMUM + cache.estimatedSize() / SWEEP_SHARE;
+    for (; visits > 0 && sweep.hasNext(); visits--) {
+      Map.Entry<Object, Resident> next = sweep.next();
+      if (next.getValue().obsolete(now) != null) {
+        remove(next.getKey(), next.getValue());
+      }
+    }
+  }
+
+  /**
+   * Telling Caffeine of a use touches several cold objects, which in a large cache costs as much as
+   * the rest of a hit. Until evictions are near, a sample of the uses is enough.
+   */
+  private boolean countsUse() {
+    return nearlyFull || ThreadLocalRandom.current().nextInt(SAMPLE_WHILE_ROOMY) == 0;
+  }
+
+  private void noteFullness() {
+    boolean full = stats.bytes.total() > roomyBytes;
+    if (full != nearlyFull) {
+      nearlyFull = full;
+    }
+  }
+
+  private @Nullable Resident added(@Nullable Resident resident) {
+    if (resident != null) {
+      stats.entries.increment(resident.kind());
+      stats.bytes.add(resident.kind(), resident.weight());
+    }
+    return resident;
+  }
+
+  private void removed(
+      @Nullable Object key,
+      @Nullable Resident resident,
+      com.github.benmanes.caffeine.cache.RemovalCause how) {
+    if (resident == null) {
+      return; // Only weak or soft references can be null.
+    }
+    RemovalCause cause = resident.obsolete(clock.getAsLong());
+    boolean replaced = how == com.github.benmanes.caffeine.cache.RemovalCause.REPLACED;
+    stats.entries.add(resident.kind(), -1);
+    stats.bytes.add(resident.kind(), -resident.weight());
+    if (resident.removed(replaced)) {
+      RemovalCause otherwise =
+          replaced
+              ? RemovalCause.REPLACED
+              : how.wasEvicted() ? RemovalCause.SIZE : RemovalCause.AUDIT;
+      stats.removals.increment(cause != null ? cause : otherwise);
+    }
+  }
+}

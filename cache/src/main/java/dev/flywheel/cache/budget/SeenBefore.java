@@ -1,0 +1,26 @@
+package dev.flywheel.cache.budget;
+
+/** Remembers recent hashes in fixed memory. It forgets some, and very rarely invents one. */
+public final class SeenBefore {
+  // Racy: a lost update forgets one hash.
+  private final int[] fingerprints;
+
+  /** Takes at most this much heap. */
+  public SeenBefore(long bytes) {
+    long slots = Math.max(256, Math.min(1 << 24, bytes / Integer.BYTES));
+    fingerprints = new int[Integer.highestOneBit((int) slots)];
+  }
+
+  /** Notes the hash, and says whether it had been noted already. */
+  public boolean add(long hash) {
+    int slot = (int) hash & (fingerprints.length - 1);
+    int fingerprint = (int) (hash >>> 32) | 1;
+    boolean seen = fingerprints[slot] == fingerprint;
+    fingerprints[slot] = fingerprint;
+    return seen;
+  }
+
+  public long heapBytes() {
+    return (long) fingerprints.length * Integer.BYTES;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.flywheel.cache.item;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.flywheel.cache.budget.HeapBudget;
+import dev.flywheel.cache.budget.Investment;
+import dev.flywheel.cache.budget.Resident;
+import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.RemovalCause;
+import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.capacity.CapacityUnits;
+import dev.flywheel.protocol.result.ItemBytes;
+import org.jspecify.annotations.Nullable;
+
+/** An answer that is ready to send, and what decides whether it still may be. */
+public final class Entry implements Resident {
+  /** This object, its reply, lifetime and generation, and the generation's place in its map. */
+  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 48 + 48 + 32 + 32 + 64;
+
+  private static final byte[] ABSENT = "{}".getBytes(UTF_8);
+
+  /**
+   * What an entry says.
+   *
+   * @param item the item, unless it is absent or the entry is a page
+   * @param halfUnits what an eventually consistent read of it costs
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Content(CacheKind kind, byte[] body, @Nullable ItemBytes item, int halfUnits) {
+    public static Content ofItem(@Nullable ItemBytes item) {
+      return item == null
+          ? new Content(CacheKind.ITEM, ABSENT, null, 1)
+          : new Content(
+              CacheKind.ITEM, item.asReply(), item, CapacityUnits.readHalves(item.size()));
+    }
+  }
+
+  private final Entries owner;
+  private final EntryKey key;
+  private final CacheKind kind;
+  private final Reply reply;
+  private final @Nullable ItemBytes item;
+  private final int halfUnits;
+  private final Generation generation;
+  private final Lifetime lifetime;
+  private final @Nullable Investment investment;
+
+  // Racy: a lost count delays a refresh by one hit.
+  private int lateHits;
+  private boolean wasRead;
+
+  Entry(
+      Entries owner,
+      EntryKey key,
+      Content content,
+      Generation generation,
+      Lifetime lifetime,
+      @Nullable Investment investment) {
+    this.owner = owner;
+    this.key = key;
+    this.kind = content.kind();
+    this.reply = Reply.ok(content.body(), CacheOutcome.HIT, key.table().name());
+    this.item = content.item();
+    this.halfUnits = content.halfUnits();
+    this.generation = generation;
+    this.lifetime = lifetime;
+    this.investment = investment;
+  }
+
+  public EntryKey key() {
+    return key;
+  }
+
+  /** The reply to a plain read, without {@code ConsumedCapacity}. */
+  public Reply reply() {
+    return reply;
+  }
+
+  public @Nullable ItemBytes item() {
+    return item;
+  }
+
+  public int halfUnits() {
+    return halfUnits;
+  }
+
+  public Generation generation() {
+    return generation;
+  }
+
+  public Lifetime lifetime() {
+    return lifetime;
+  }
+
+  /** Counts a hit. */
+  public void used() {
+    if (!wasRead) {
+      wasRead = true;
+    }
+    if (investment != null) {
+      investment.earn(halfUnits);
+    }
+  }
+
+  /** Whether a read has hit it. */
+  public boolean wasRead() {
+    return wasRead;
+  }
+
+  /** The same answer, with the same age, in its scope's next generation. */
+  public Entry in(Generation next) {
+    Entry same =
+        new Entry(
+            owner,
+            key,
+            new Content(kind, reply.body(), item, halfUnits),
+            next,
+            lifetime,
+            investment);
+    same.wasRead = wasRead;
+    return same;
+  }
+
+  public Evidence evidence() {
+    return new EntryEvidence(owner, key, generation, lifetime);
+  }
+
+  @Override
+  public CacheKind kind() {
+    return kind;
+  }
+
+  @Override
+  public int weight() {
+    int data = item != null ? item.heapBytes() : HeapBudget.ofArray(reply.body().length);
+    return OVERHEAD + key.heapBytes() + data + (investment == null ? 0 : 24);
+  }
+
+  @Override
+  public @Nullable RemovalCause obsolete(long now) {
+    if (!generation.isCurrent()) {
+      return RemovalCause.INVALIDATED;
+    }
+    return lifetime.hasExpired(now) ? RemovalCause.EXPIRED : null;
+  }
+
+  @Override
+  public boolean removed(boolean replaced) {
+    owner.release(generation);
+    return true;
+  }
+
+  boolean wantsRefresh() {
+    return lateHits < Lifetime.HOT_HITS && ++lateHits == Lifetime.HOT_HITS;
+  }
+}

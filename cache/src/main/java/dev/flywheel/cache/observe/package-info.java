@@ -1,0 +1,2 @@
+/** What the cache finds out about itself: the hottest keys, and whether its hits are right. */
+package dev.flywheel.cache.observe;

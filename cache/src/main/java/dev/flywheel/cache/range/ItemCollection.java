@@ -1,0 +1,216 @@
+package dev.flywheel.cache.range;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flywheel.cache.budget.Investment;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.item.Lifetime;
+import dev.flywheel.protocol.paging.KeyRange;
+import dev.flywheel.protocol.result.ItemBytes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is cached of one partition key value: ranges that do not overlap, in order. Ranges that
+ * touch are walked as one, and stay apart only because their ages differ. Guarded by its shard's
+ * lock.
+ */
+final class ItemCollection {
+  final EntryKey partition;
+  private final CollectionSet owner;
+  private final TreeMap<byte[], Range> ranges = new TreeMap<>(Arrays::compareUnsigned);
+
+  /** Grows whenever a walk might give something else. Memos read it without the lock. */
+  private volatile int version;
+
+  /** The last pages near 1 MB that the backend returned, until a write moves their ends. */
+  List<LongPage> longPages = List.of();
+
+  volatile @Nullable Investment investment;
+  volatile long usedAt;
+
+  /** Until when a lagging index may lack a change that is held here. */
+  volatile long aheadUntil;
+
+  ItemCollection(CollectionSet owner, EntryKey partition, long now) {
+    this.owner = owner;
+    this.partition = partition;
+    usedAt = now - CollectionSet.HOT_NANOS;
+    aheadUntil = now;
+  }
+
+  CollectionSet owner() {
+    return owner;
+  }
+
+  int version() {
+    return version;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
+  void nextVersion() {
+    version++;
+  }
+
+  /** The range in which a walk over these keys would begin. */
+  @Nullable Range first(KeyRange keys, Direction direction) {
+    if (direction == Direction.FORWARD) {
+      return at(keys.from());
+    }
+    Map.Entry<byte[], Range> before = ranges.lowerEntry(keys.to());
+    return before != null && Arrays.compareUnsigned(keys.to(), before.getValue().bounds().to()) <= 0
+        ? before.getValue()
+        : null;
+  }
+
+  @Nullable Range at(byte[] position) {
+    Map.Entry<byte[], Range> floor = ranges.floorEntry(position);
+    return floor != null && floor.getValue().bounds().contains(position) ? floor.getValue() : null;
+  }
+
+  /** Whether every one of these keys lies in a range. */
+  boolean covers(KeyRange keys) {
+    for (KeyRange rest = keys; !rest.isEmpty(); ) {
+      Range range = at(rest.from());
+      if (range == null) {
+        return false;
+      }
+      rest = Direction.FORWARD.after(rest, range.bounds());
+    }
+    return true;
+  }
+
+  /** Whether any of them does. */
+  boolean touches(KeyRange keys) {
+    return !overlapping(keys).isEmpty();
+  }
+
+  /** The slot that a walk over these keys would meet first, if it could pass over gaps. */
+  @Nullable Slot firstSlot(KeyRange keys, Direction direction) {
+    boolean forward = direction == Direction.FORWARD;
+    for (Range range : (forward ? overlapping(keys) : overlapping(keys).descendingMap()).values()) {
+      List<Slot> slots = range.slotsIn(keys);
+      if (!slots.isEmpty()) {
+        return slots.get(forward ? 0 : slots.size() - 1);
+      }
+    }
+    return null;
+  }
+
+  /** Whether the slots that are tied at this sort key stand in the backend's order. */
+  boolean isOrdered(byte[] sortKey) {
+    KeyRange tied = KeyRange.of(sortKey);
+    Slot last = firstSlot(tied, Direction.BACKWARD);
+    return last == null
+        || !Ranks.isUnranked(last.position)
+        || last.equals(firstSlot(tied, Direction.FORWARD));
+  }
+
+  /** Adds a range, whose keys must have been erased. */
+  Range add(KeyRange bounds, List<Slot> slots, Lifetime lifetime) {
+    Range range = new Range(this, bounds, slots, lifetime);
+    ranges.put(bounds.from(), range);
+    slots.forEach(owner::link);
+    resized(range);
+    return range;
+  }
+
+  /** Forgets these keys: their rows, and that they were complete. */
+  void erase(KeyRange keys) {
+    cutAt(keys.from());
+    cutAt(keys.to());
+    List.copyOf(overlapping(keys).values()).forEach(this::discard);
+  }
+
+  /** Forgets a range that was evicted or has expired. */
+  void evict(Range range) {
+    // Without an unranked row, the rows that it was tied with would seem to be in order.
+    List<byte[]> unordered =
+        range.slots().stream()
+            .filter(slot -> owner.hasTies() && Ranks.isUnranked(slot.position))
+            .map(slot -> Ranks.sortKeyOf(slot.position))
+            .toList();
+    discard(range);
+    unordered.forEach(sortKey -> erase(KeyRange.of(sortKey)));
+  }
+
+  void clear() {
+    List.copyOf(ranges.values()).forEach(this::discard);
+  }
+
+  boolean isEmpty() {
+    return ranges.isEmpty();
+  }
+
+  /** Adds a slot, whose position must lie in a range. */
+  void insert(Slot slot, RowChange change) {
+    Range range = requireNonNull(at(slot.position));
+    range.insert(slot);
+    owner.link(slot);
+    written(range, change);
+  }
+
+  void remove(Slot slot, RowChange change) {
+    Range range = requireNonNull(at(slot.position));
+    range.remove(slot);
+    owner.unlink(slot);
+    written(range, change);
+  }
+
+  /** Gives a slot another row, or makes it a hole. */
+  void replace(Slot slot, @Nullable ItemBytes row, RowChange change) {
+    Range range = requireNonNull(at(slot.position));
+    range.setRow(slot, row);
+    written(range, change);
+  }
+
+  private void written(Range range, RowChange change) {
+    if (change.certainty() == Certainty.KNOWN) {
+      range.bornBy(change.knownAt());
+    }
+    longPages = List.of();
+    aheadUntil = change.visibleAt() - aheadUntil > 0 ? change.visibleAt() : aheadUntil;
+    resized(range);
+  }
+
+  private void resized(Range range) {
+    nextVersion();
+    byte[] middle = range.splitPoint();
+    if (middle == null) {
+      owner.resized(range);
+    } else {
+      Range second = range.splitAt(middle);
+      ranges.put(middle, second);
+      resized(range);
+      resized(second);
+    }
+  }
+
+  private void cutAt(byte[] position) {
+    Range range = at(position);
+    if (range != null && !Arrays.equals(range.bounds().from(), position)) {
+      Range second = range.splitAt(position);
+      ranges.put(position, second);
+      owner.resized(range);
+      owner.resized(second);
+    }
+  }
+
+  private void discard(Range range) {
+    ranges.remove(range.bounds().from());
+    range.slots().forEach(owner::unlink);
+    range.markRemoved();
+    nextVersion();
+    owner.resized(range);
+  }
+
+  private NavigableMap<byte[], Range> overlapping(KeyRange keys) {
+    Range first = at(keys.from());
+    return ranges.subMap(
+        first == null ? keys.from() : first.bounds().from(), true, keys.to(), false);
+  }
+}

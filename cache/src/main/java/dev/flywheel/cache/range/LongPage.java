@@ -1,0 +1,21 @@
+package dev.flywheel.cache.range;
+
+import dev.flywheel.protocol.paging.KeyRange;
+import dev.flywheel.protocol.value.Item;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A page near 1 MB, as the backend returned it. Only the backend knows just where that size ends a
+ * page, so a walk goes that far only from the same start.
+ *
+ * @param cutAt the page's {@code LastEvaluatedKey}, if its size ended it
+ */
+record LongPage(Direction direction, KeyRange span, @Nullable Item cutAt) {
+  /** A collection remembers this many, enough for a client that pages through 32 MB. */
+  static final int KEPT = 32;
+
+  boolean beginsWith(KeyRange walk, Direction way) {
+    return way == direction && Arrays.equals(way.start(span), way.start(walk));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.flywheel.cache.range;
+
+import dev.flywheel.cache.item.Lifetime;
+import dev.flywheel.protocol.Reply;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A read of the backend that is under way for one query's rows. Concurrent misses share it. */
+public final class RangeFill {
+  final RangeQuery query;
+  final long startedAt;
+
+  /** How many changes its shard had had when it started. */
+  final long changesBefore;
+
+  /** Where its page goes. If that has been invalidated, the page is not stored. */
+  final CollectionSet target;
+
+  final Lifetime lifetime;
+  private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+  /** A change has come that cannot be laid over its page. Guarded by the shard's lock. */
+  boolean overtaken;
+
+  /** How a fill ended: with a page and the changes that it may lack, or else with a failure. */
+  public static final class Outcome {
+    private final Reply reply;
+    final RangeFill fill;
+    final @Nullable FilledPage page;
+    final Collection<RowChange> overlay;
+
+    Outcome(RangeFill fill, Reply reply, @Nullable FilledPage page, Collection<RowChange> overlay) {
+      this.fill = fill;
+      this.reply = reply;
+      this.page = page;
+      this.overlay = overlay;
+    }
+
+    /** The backend's reply. */
+    public Reply reply() {
+      return reply;
+    }
+
+    /** False if the reply is an error, or is no page that proves a range. */
+    public boolean hasPage() {
+      return page != null;
+    }
+  }
+
+  RangeFill(RangeQuery query, long changesBefore, CollectionSet target, Lifetime lifetime) {
+    this.query = query;
+    this.startedAt = lifetime.bornAt();
+    this.changesBefore = changesBefore;
+    this.target = target;
+    this.lifetime = lifetime;
+  }
+
+  public CompletableFuture<Outcome> outcome() {
+    return outcome;
+  }
+
+  /** Writes do not stand in the way: those made while it is under way are laid over its page. */
+  boolean mayBeJoined(long now, long maxAge) {
+    return !overtaken && target.isCurrent() && lifetime.suits(now, maxAge);
+  }
+}

@@ -1,0 +1,96 @@
+package dev.flywheel.cache.read;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.flywheel.cache.budget.Payer;
+import dev.flywheel.cache.fill.Fill;
+import dev.flywheel.cache.fill.Unanswered;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entry;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.observe.HitPart;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.protocol.CacheControl;
+import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
+import dev.flywheel.protocol.request.GetItemRequest;
+import dev.flywheel.protocol.result.ItemBytes;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** GetItem. */
+final class ItemRead extends Read {
+  private final GetItemRequest get;
+  private final EntryKey key;
+
+  /** Throws {@link DynamoException} if the key does not fit the table. */
+  ItemRead(ReadServices cache, Request request, CachedTable table, GetItemRequest get) {
+    super(cache, request, table, get.returnConsumedCapacity());
+    this.get = get;
+    this.key = table.itemKey(get.key());
+  }
+
+  @Override
+  @Nullable Hit lookUp(long now) {
+    ItemLookup found = ItemLookup.find(cache, table, key, get.key(), now, maxAge());
+    if (found == null) {
+      return null;
+    }
+    boolean plain =
+        get.projection() == null && get.returnConsumedCapacity() == ReturnConsumedCapacity.NONE;
+    return new Hit(List.of(found.part()), body(found.item()), plain ? found.entry() : null);
+  }
+
+  @Override
+  @Nullable CompletableFuture<Reply> fill() {
+    table.stats().misses.increment(CacheKind.ITEM);
+    cache.hotKeys().sample(key);
+    Payer payer =
+        cache.fills().isUnderWay(key, maxAge())
+            ? Payer.NOBODY
+            : cache.choice().payer(table, table.getPolicy(), table.scopeOf(key));
+    if (payer == null) {
+      if (maxAge() != CacheControl.ANY_AGE) {
+        ItemLookup.discardOlder(cache, table, key, get.key());
+      }
+      return null;
+    }
+    return Threads.resume(
+            cache.itemFills().one(table, key, maxAge(), payer, spending), request.caller())
+        .thenCompose(this::answer);
+  }
+
+  @Override
+  void refresh(HitPart part) {
+    var unused =
+        cache.itemFills().one(table, key, CacheControl.ANY_AGE, Payer.NOBODY, background());
+  }
+
+  @Override
+  boolean backendMayLag() {
+    return cache.choice().mustFill(table.scopeOf(key));
+  }
+
+  @Override
+  void countUncached() {
+    countUncached(table, table.getPolicy().typicalHalfUnits());
+  }
+
+  private CompletableFuture<Reply> answer(Fill.Outcome outcome) {
+    Entry entry = outcome.entry();
+    if (entry == null) {
+      return completedFuture(Unanswered.failure(outcome.reply()));
+    }
+    table.getPolicy().observe(entry.halfUnits());
+    table.stats().served(entry.halfUnits());
+    return reply(body(entry.item()), CacheOutcome.MISS);
+  }
+
+  private Body body(@Nullable ItemBytes item) {
+    return new ItemBody(item, get.projection(), get.tableName());
+  }
+}

@@ -1,0 +1,74 @@
+package dev.flywheel.cache.read;
+
+import dev.flywheel.cache.fill.Spending;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.range.Walk;
+import dev.flywheel.protocol.expression.Condition;
+import dev.flywheel.protocol.expression.DocumentPath;
+import dev.flywheel.protocol.json.JsonBytes;
+import dev.flywheel.protocol.memory.HeapCost;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.paging.PageSource;
+import dev.flywheel.protocol.request.PageRequest;
+import dev.flywheel.protocol.request.Select;
+import dev.flywheel.protocol.result.ItemBytes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A query's reply, made from the rows that it walked. */
+record PageBody(Walk walk, PageRequest page, PageSource source) implements Body {
+  @Override
+  public long work() {
+    return length()
+        / (page.projection() == null && page.filter().paths().isEmpty() ? COPY_SPEED : 1);
+  }
+
+  @Override
+  public byte[] render(Spending spending, MemoryBudget.Share room) {
+    List<ItemBytes> items = filtered(room);
+    boolean counts = page.select() == Select.COUNT;
+    int length = counts ? 0 : items.stream().mapToInt(item -> item.length() + 1).sum();
+    room.take(2L * length);
+    JsonBytes out =
+        new JsonBytes((page.projection() == null ? length : length / 8) + 256).append('{');
+    if (!counts) {
+      out.field("Items").append('[');
+      items.forEach(item -> item.writeTo(out.comma(), page.projection()));
+      out.append(']');
+    }
+    out.field("Count").append(items.size()).field("ScannedCount").append(walk.rows().size());
+    ItemBytes lastKey = walk.lastKey(source);
+    if (lastKey != null) {
+      lastKey.writeTo(out.field("LastEvaluatedKey"));
+    }
+    return Body.finish(out, spending, page.tableName(), source.index());
+  }
+
+  private List<ItemBytes> filtered(MemoryBudget.Share room) {
+    if (page.filter().equals(Condition.always())) {
+      return walk.rows();
+    }
+    Set<String> tested =
+        page.filter().paths().stream().map(DocumentPath::attribute).collect(Collectors.toSet());
+    List<ItemBytes> passed = new ArrayList<>();
+    for (ItemBytes row : walk.rows()) {
+      if (row.length() > Threads.INLINE_BYTES) {
+        room.growTo(HeapCost.ofTrees(row.retain(tested::contains).asReply()));
+      }
+      if (page.filter().test(row.decode(tested::contains))) {
+        passed.add(row);
+      }
+    }
+    return passed;
+  }
+
+  private long length() {
+    long length = 0;
+    for (ItemBytes row : walk.rows()) {
+      length += row.length();
+    }
+    return length;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.flywheel.cache.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entry;
+import dev.flywheel.cache.observe.HitCheck;
+import dev.flywheel.cache.observe.HitPart;
+import dev.flywheel.cache.stats.BypassReason;
+import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Takes GetItem, BatchGetItem, Query and Scan through their phases: recall a memo, plan, look up,
+ * and for a miss fill or forward.
+ */
+public final class ReadPath {
+  private final ReadServices cache;
+  private final ReadPlanner planner;
+  private final Memos memos;
+  private final OwnReads ownReads;
+  private final HitCheck check;
+
+  public ReadPath(ReadServices cache, Memos memos, OwnReads ownReads, HitCheck check) {
+    this.cache = cache;
+    this.planner = new ReadPlanner(cache);
+    this.memos = memos;
+    this.ownReads = ownReads;
+    this.check = check;
+  }
+
+  public CompletableFuture<Reply> handle(Request request) {
+    Reply recalled =
+        check.isDue() || request.cacheControl().noStore() ? null : memos.answer(request);
+    if (recalled != null) {
+      return completedFuture(recalled);
+    }
+    BypassReason bypass = planner.withoutSchema(request);
+    if (bypass != null) {
+      return cache.forwarder().uncached(request, bypass);
+    }
+    CompletableFuture<?> resolved =
+        cache.tables().resolve(requireNonNull(request.footprint().tables()));
+    return Threads.resume(resolved, request.caller())
+        .thenCompose(ready -> lookUp(request, planner.plan(request)));
+  }
+
+  private CompletableFuture<Reply> lookUp(Request request, ReadPlanner.Plan plan) {
+    Read read = plan.read();
+    if (read == null) {
+      return cache.forwarder().uncached(request, requireNonNull(plan.bypass()));
+    }
+    if (request.cacheControl().noStore()) {
+      return cache.forwarder().uncached(OwnReads.requestFor(read), BypassReason.NO_STORE);
+    }
+    long now = cache.now();
+    Hit hit = read.lookUp(now);
+    return hit != null ? answer(read, hit, now) : fill(read);
+  }
+
+  private CompletableFuture<Reply> answer(Read read, Hit hit, long now) {
+    for (HitPart part : hit.parts()) {
+      if (HitCounter.count(part, now, cache)) {
+        read.refresh(part);
+      }
+    }
+    Entry plain = hit.plain();
+    if (plain != null) {
+      return answered(read, hit, plain.reply(), new Memo.OfEntry(read.table, plain.key()));
+    }
+    return read.reply(hit.body(), CacheOutcome.HIT)
+        .thenCompose(
+            reply ->
+                reply.isOk()
+                    ? answered(read, hit, reply, new Memo.OfReply(reply, hit.parts()))
+                    : ownReads.send(read));
+  }
+
+  private CompletableFuture<Reply> answered(Read read, Hit hit, Reply reply, Memo memo) {
+    if (hit.body().isWhole()) {
+      memos.offer(read.request, memo);
+    }
+    if (check.isDue()) {
+      check.offer(read.request, read::consistently, reply, hit.parts());
+    }
+    return completedFuture(reply);
+  }
+
+  private CompletableFuture<Reply> fill(Read read) {
+    CompletableFuture<Reply> filled = read.fill();
+    return filled == null ? ownReads.send(read) : ownReads.orElse(read, filled);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.flywheel.cache.read;
+
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.fill.FillChoice;
+import dev.flywheel.cache.fill.Fills;
+import dev.flywheel.cache.fill.HoleFills;
+import dev.flywheel.cache.fill.ItemFills;
+import dev.flywheel.cache.fill.RangeFills;
+import dev.flywheel.cache.forward.Forwarder;
+import dev.flywheel.cache.item.Entries;
+import dev.flywheel.cache.observe.HotKeys;
+import dev.flywheel.cache.schema.Tables;
+import dev.flywheel.cache.stats.CacheStats;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+
+/** What the reads of one cache work with. */
+public record ReadServices(
+    Tables tables,
+    Coherence coherence,
+    Entries entries,
+    Forwarder forwarder,
+    FillChoice choice,
+    Fills fills,
+    ItemFills itemFills,
+    RangeFills rangeFills,
+    HoleFills holeFills,
+    HotKeys hotKeys,
+    CacheStats stats,
+    LongSupplier clock,
+    Delay delay) {
+
+  /** Waits without holding a thread. */
+  @FunctionalInterface
+  public interface Delay {
+    CompletableFuture<?> of(Duration time);
+  }
+
+  long now() {
+    return clock.getAsLong();
+  }
+}

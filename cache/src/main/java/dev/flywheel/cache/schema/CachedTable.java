@@ -1,0 +1,162 @@
+package dev.flywheel.cache.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flywheel.cache.budget.FillPolicy;
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.coherence.HeldScope;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.peer.Scope;
+import dev.flywheel.cache.range.RangeCaches;
+import dev.flywheel.cache.settings.TableSettings;
+import dev.flywheel.cache.stats.TableStats;
+import dev.flywheel.protocol.table.Keys;
+import dev.flywheel.protocol.table.TableSchema;
+import dev.flywheel.protocol.value.AttributeValue.Scalar;
+import dev.flywheel.protocol.value.Item;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A table under one schema. Nothing that is cached outlives it. */
+public final class CachedTable {
+  private final TableSchema schema;
+  private final TableSettings settings;
+  private final TableStats stats;
+  private final Scope scope;
+  private final CachedSource base;
+  private final Map<String, CachedSource> indexes = new HashMap<>();
+  private final List<CachedSource> sources = new ArrayList<>();
+  private final FillPolicy gets = new FillPolicy();
+  private final FillPolicy batches = new FillPolicy();
+  private final FillHealth fillHealth = new FillHealth();
+  private final ImageHistory images = new ImageHistory();
+
+  /** Keeps the scopes around the table alive, so that a miss or a write need not make them anew. */
+  private final HeldScope held;
+
+  private volatile boolean deniesBatchReads;
+
+  CachedTable(
+      TableSchema schema,
+      TableSettings settings,
+      TableStats stats,
+      Coherence coherence,
+      RangeCaches ranges) {
+    this.schema = schema;
+    this.settings = settings;
+    this.stats = stats;
+    scope = Scope.table(schema.name(), schema.arn());
+    held = new HeldScope(coherence.generations(), scope);
+    base = new CachedSource(schema, scope, null, settings.forPages(null), ranges);
+    sources.add(base);
+    for (TableSchema.Index index : new TreeMap<>(schema.indexes()).values()) {
+      CachedSource source =
+          new CachedSource(schema, scope, index, settings.forPages(index.name()), ranges);
+      indexes.put(index.name(), source);
+      sources.add(source);
+    }
+  }
+
+  public String name() {
+    return schema.name();
+  }
+
+  public TableSchema schema() {
+    return schema;
+  }
+
+  public TableSettings settings() {
+    return settings;
+  }
+
+  public TableStats stats() {
+    return stats;
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  /** The table itself, as queries and scans read it. */
+  public CachedSource base() {
+    return base;
+  }
+
+  /** The table if the name is null, and otherwise that index, if it can be read. */
+  public @Nullable CachedSource source(@Nullable String indexName) {
+    CachedSource source = indexName == null ? base : indexes.get(indexName);
+    return source != null && source.isActive() ? source : null;
+  }
+
+  /** The table, then its indexes. */
+  public List<CachedSource> sources() {
+    return sources;
+  }
+
+  /** Throws {@link DynamoException} if the key does not fit the table. */
+  public EntryKey itemKey(Item primaryKey) {
+    List<Scalar> values = Keys.check(schema.key(), primaryKey);
+    return EntryKey.of(schema, values, scope.item(values));
+  }
+
+  /** The partition of a key that fits the table. */
+  public EntryKey partitionKey(Item primaryKey) {
+    List<Scalar> values = requireNonNull(schema.key().partitionValues(primaryKey));
+    return EntryKey.of(schema, values, scope.partition(values));
+  }
+
+  /** The scope of one of its items or partitions. */
+  public Scope scopeOf(EntryKey key) {
+    return new Scope(key.id(), scope);
+  }
+
+  public FillPolicy getPolicy() {
+    return gets;
+  }
+
+  public FillPolicy batchPolicy() {
+    return batches;
+  }
+
+  public FillHealth fillHealth() {
+    return fillHealth;
+  }
+
+  public ImageHistory images() {
+    return images;
+  }
+
+  /** Whether IAM has refused a BatchGetItem that we sent for holes. */
+  public boolean deniesBatchReads() {
+    return deniesBatchReads;
+  }
+
+  public void denyBatchReads() {
+    deniesBatchReads = true;
+  }
+
+  /** Equal on two proxies if they would name the same scopes for the same write. */
+  long fingerprint() {
+    List<String> global =
+        new TreeMap<>(schema.indexes())
+            .values().stream()
+                .filter(TableSchema.Index::global)
+                .map(index -> index.name() + index.key())
+                .toList();
+    return scope.child(schema.id(), global).id();
+  }
+
+  void maintain() {
+    var unused = held.generation();
+    sources.forEach(source -> source.ranges().sweep());
+  }
+
+  void close() {
+    held.close();
+    sources.forEach(source -> source.ranges().close());
+  }
+}

@@ -1,0 +1,209 @@
+package dev.flywheel.cache.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.flywheel.cache.forward.Forwarder;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entries;
+import dev.flywheel.cache.range.KeyHints;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.schema.Tables;
+import dev.flywheel.cache.stats.BypassReason;
+import dev.flywheel.protocol.Call;
+import dev.flywheel.protocol.Footprint;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.request.ConditionCheck;
+import dev.flywheel.protocol.request.PutItemRequest;
+import dev.flywheel.protocol.request.ReturnValues;
+import dev.flywheel.protocol.table.TableNames;
+import java.lang.System.Logger.Level;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a write of items through its phases: resolve its tables, hold its items, forward it, and
+ * apply its outcome. The outcome is applied before the client is answered, whether or not the
+ * client is still there.
+ */
+public final class WritePath {
+  private static final byte[] NOTHING = "{}".getBytes(UTF_8);
+
+  private final Forwarder forwarder;
+  private final Tables tables;
+  private final ItemChanges changes;
+  private final ImagePolicy images;
+  private final WritesUnderWay underWay;
+  private final TableWrites tableWrites;
+
+  public WritePath(
+      Forwarder forwarder,
+      Tables tables,
+      Entries entries,
+      ItemChanges changes,
+      WritesUnderWay underWay,
+      TableWrites tableWrites) {
+    this.forwarder = forwarder;
+    this.tables = tables;
+    this.changes = changes;
+    this.images = new ImagePolicy(entries);
+    this.underWay = underWay;
+    this.tableWrites = tableWrites;
+  }
+
+  /** A reply, and whether it answers a request for the new item. */
+  private record Sent(Reply reply, boolean returnsNewItem, Reply forClient) {}
+
+  public CompletableFuture<Reply> handle(Request request) {
+    Footprint footprint = request.footprint();
+    if (!footprint.understood()) {
+      return tableWrites.handle(request);
+    }
+    return Threads.resume(tables.resolve(requireNonNull(footprint.tables())), request.caller())
+        .thenCompose(resolved -> underWay.run(request, () -> send(request)));
+  }
+
+  private CompletableFuture<Reply> send(Request request) {
+    Map<Footprint.Target, Hold> holds = hold(request.footprint());
+    return forward(request, holds)
+        .thenCompose(
+            sent ->
+                learnNewTables(request, sent.reply())
+                    .thenApply(known -> apply(request, holds, sent)))
+        .whenComplete((reply, fault) -> holds.values().forEach(changes::release));
+  }
+
+  private Map<Footprint.Target, Hold> hold(Footprint footprint) {
+    Map<Footprint.Target, Hold> holds = new HashMap<>();
+    for (Footprint.Target target : footprint.targets()) {
+      CachedTable table = tables.findOn(target.tableName());
+      WrittenItem item = table == null ? null : WrittenItem.of(table, target);
+      if (item != null) {
+        item.table().stats().writes.increment();
+        holds.put(target, changes.hold(item));
+      }
+    }
+    return holds;
+  }
+
+  private CompletableFuture<Sent> forward(Request request, Map<Footprint.Target, Hold> holds) {
+    WrittenItem only =
+        request.call() instanceof Call.WriteItem && !holds.isEmpty()
+            ? holds.values().iterator().next().item()
+            : null;
+    if (only == null || !images.asks(only)) {
+      return asItCame(request);
+    }
+    return forwarder
+        .send(request.with("ReturnValues", TextNode.valueOf("ALL_NEW")).withOptionalReplyBody())
+        .thenCompose(
+            reply -> {
+              if (reply.is(ErrorType.ACCESS_DENIED)) {
+                return withoutImage(request, only);
+              }
+              images.received(only, reply);
+              Reply forClient =
+                  reply.isOk() ? Reply.of(200, NOTHING).withRequestId(reply.requestId()) : reply;
+              return completedFuture(new Sent(reply, true, forClient));
+            });
+  }
+
+  /** An IAM policy can forbid the {@code ReturnValues} that we added. Nothing was written. */
+  private CompletableFuture<Sent> withoutImage(Request request, WrittenItem item) {
+    return asItCame(request)
+        .thenApply(
+            sent -> {
+              if (sent.reply().isOk()) {
+                item.table().images().deny();
+              }
+              return sent;
+            });
+  }
+
+  private CompletableFuture<Sent> asItCame(Request request) {
+    boolean returnsNewItem =
+        request.call() instanceof Call.WriteItem one
+            && one.write().returnValues() == ReturnValues.ALL_NEW;
+    return forwarder.send(request).thenApply(reply -> new Sent(reply, returnsNewItem, reply));
+  }
+
+  /**
+   * A table that we took for absent has just been made. Its schema tells which items were written.
+   */
+  private CompletableFuture<?> learnNewTables(Request request, Reply reply) {
+    List<String> made =
+        reply.isOk()
+            ? requireNonNull(request.footprint().tables()).stream().filter(tables::exists).toList()
+            : List.of();
+    return Threads.resume(tables.resolve(made), request.caller());
+  }
+
+  private Reply apply(Request request, Map<Footprint.Target, Hold> holds, Sent sent) {
+    Outcome outcome = Outcome.of(request.operation(), sent.reply());
+    Set<String> wholeTables = new HashSet<>();
+    if (outcome != Outcome.REFUSED) {
+      try (ItemChanges.Batch batch = changes.batch(request.caller())) {
+        for (Footprint.Target target : request.footprint().targets()) {
+          if (!apply(target, holds.get(target), outcome, sent, batch)) {
+            wholeTables.add(target.tableName());
+          }
+        }
+      } catch (RuntimeException bug) {
+        // The write has happened. Its client must hear so, and must not read anything older.
+        wholeTables.addAll(requireNonNull(request.footprint().tables()));
+        System.getLogger(WritePath.class.getName())
+            .log(Level.ERROR, "The cache failed to apply a write", bug);
+      }
+    } else if (request.call() instanceof Call.WriteItem) {
+      holds.values().forEach(hold -> tables.refused(hold.item().table(), sent.reply()));
+    }
+    wholeTables.forEach(table -> tableWrites.written(table, outcome));
+    return forwarder.asUncached(request, BypassReason.WRITE, sent.forClient());
+  }
+
+  /** Returns false if the target cannot be pinned to one item. */
+  private boolean apply(
+      Footprint.Target target,
+      @Nullable Hold hold,
+      Outcome outcome,
+      Sent sent,
+      ItemChanges.Batch batch) {
+    // By name: an ARN that is not the table's own should mean another table, but some backends
+    // ignore its account and region. The schema may also have changed since the hold was taken.
+    CachedTable table = tables.findOn(TableNames.nameIn(target.tableName()));
+    if (table == null) {
+      return false;
+    }
+    Hold held = hold != null && hold.item().table().equals(table) ? hold : null;
+    WrittenItem item = held != null ? held.item() : WrittenItem.of(table, target);
+    if (item == null) {
+      return tables.find(target.tableName()) == null; // Another account's table, with another key.
+    }
+    if (outcome == Outcome.CONFLICT) {
+      // Or optimistic locking would read the same stale version until it expired.
+      KeyHints seenAs =
+          item.write() instanceof PutItemRequest
+              ? item.hints()
+              : KeyHints.noChange(item.primaryKey());
+      batch.likely(table, item.primaryKey(), item.key(), Image.UNKNOWN, seenAs);
+    } else if (item.write() instanceof ConditionCheck) {
+      return true;
+    } else if (outcome == Outcome.UNKNOWN) {
+      batch.uncertain(item);
+    } else if (outcome == Outcome.WRITTEN && held != null) {
+      batch.written(held, item.after(sent.returnsNewItem() ? sent.reply() : null));
+    } else {
+      batch.likely(table, item.primaryKey(), item.key(), item.after(null), item.hints());
+    }
+    return true;
+  }
+}
