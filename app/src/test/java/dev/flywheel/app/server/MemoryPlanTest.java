@@ -52,7 +52,7 @@ class MemoryPlanTest {
   void aRefusalNamesTheLargestCacheAndTheLeastMemoryThatFit() {
     Random random = new Random(1);
     for (int i = 0; i < 200; i++) {
-      long limit = 512 + random.nextInt(4000);
+      long limit = 512L + random.nextInt(4000);
       boolean hasStore = random.nextBoolean();
       int processors = 1 + random.nextInt(64);
       MemoryPlan plan = new MemoryPlan(limit * MEGABYTE, hasStore, processors);
