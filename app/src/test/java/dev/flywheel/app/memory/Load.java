@@ -26,13 +26,12 @@ final class Load {
   private static final int CLIENTS = 16;
   private static final int SLOW_READERS = 200;
   private static final int ITEMS_IN_BATCH = 25;
-  private static final int MAX_ATTEMPTS = 600;
 
   /** The size of the items in each batch of a round, in KB. A round holds about 20 MB. */
   private static final List<Integer> ROUND = round();
 
   private interface Step {
-    void run(Wire wire, int batch) throws IOException, InterruptedException;
+    void run(RetryingClient client, int batch) throws IOException, InterruptedException;
   }
 
   private final URI endpoint;
@@ -43,7 +42,9 @@ final class Load {
     this.batches = (megabytes + 19) / 20 * ROUND.size();
   }
 
-  /** Writes everything, reads it back, and does both at once, as clients leave replies unread. */
+  /**
+   * Writes everything, reads it back, and writes again while other clients leave replies unread.
+   */
   void run() throws Exception {
     new Api(endpoint).createTable(TABLE, false);
     inParallel(batches, Load::write);
@@ -69,7 +70,8 @@ final class Load {
     return sizes;
   }
 
-  private static void write(Wire wire, int batch) throws IOException, InterruptedException {
+  private static void write(RetryingClient client, int batch)
+      throws IOException, InterruptedException {
     String puts =
         IntStream.range(0, ITEMS_IN_BATCH)
             .mapToObj(
@@ -80,18 +82,20 @@ final class Load {
     for (int calls = 1; puts.contains("PutRequest"); calls++) {
       assertThat(calls).as("each call writes an item").isLessThanOrEqualTo(ITEMS_IN_BATCH);
       puts =
-          retried(wire, Wire.request("BatchWriteItem", puts))
+          client
+              .call(Wire.request("BatchWriteItem", puts))
               .replace("UnprocessedItems", "RequestItems");
     }
   }
 
-  private static void read(Wire wire, int batch) throws IOException, InterruptedException {
-    String all = retried(wire, reading(batch, ITEMS_IN_BATCH));
+  private static void read(RetryingClient client, int batch)
+      throws IOException, InterruptedException {
+    String all = client.call(reading(batch, ITEMS_IN_BATCH));
     for (int i = 0; i < ITEMS_IN_BATCH; i++) {
       // A batch leaves keys unprocessed when memory is short.
       String start = value(batch, i).substring(0, 32);
       if (!all.contains(start)) {
-        String one = retried(wire, Wire.request("GetItem", Api.getting(TABLE, key(batch, i))));
+        String one = client.call(Wire.request("GetItem", Api.getting(TABLE, key(batch, i))));
         assertThat(one.contains(start)).as(key(batch, i)).isTrue();
       }
     }
@@ -115,26 +119,15 @@ final class Load {
     return Base64.getEncoder().encodeToString(bytes);
   }
 
-  private static String retried(Wire wire, String request)
-      throws IOException, InterruptedException {
-    Wire.Response response = wire.send(request).read();
-    for (int attempt = 1; response.saysBusy() && attempt < MAX_ATTEMPTS; attempt++) {
-      Thread.sleep(200);
-      response = wire.send(request).read();
-    }
-    assertThat(response).returns(200, Wire.Response::status);
-    return response.body();
-  }
-
   private void inParallel(int count, Step step) throws Exception {
     AtomicInteger next = new AtomicInteger();
-    Callable<Integer> client =
+    Callable<Integer> work =
         () -> {
-          try (Wire wire = new Wire(endpoint)) {
+          try (RetryingClient client = new RetryingClient(endpoint)) {
             for (int batch = next.getAndIncrement();
                 batch < count;
                 batch = next.getAndIncrement()) {
-              step.run(wire, batch);
+              step.run(client, batch);
             }
             return count;
           }
@@ -142,7 +135,7 @@ final class Load {
     ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
     try {
       for (Future<Integer> done :
-          threads.invokeAll(Collections.nCopies(CLIENTS, client), 15, TimeUnit.MINUTES)) {
+          threads.invokeAll(Collections.nCopies(CLIENTS, work), 15, TimeUnit.MINUTES)) {
         done.get();
       }
     } finally {
