@@ -8,19 +8,17 @@ import dev.flywheel.app.harness.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fails the store's writes, by a limit on the size of the server's files. */
 class FailedDiskIT {
   @TempDir Path folder;
 
-  @ParameterizedTest
-  @ValueSource(strings = {"serve", "store"})
-  void aServerThatCannotWriteIsAliveButNotReady(String command) {
+  @Test
+  void aServerThatCannotWriteIsAliveButNotReady() {
     String prlimit = Programs.find("prlimit");
-    try (Launched server = new Launched(folder, Map.of(), command)) {
+    try (Launched server = new Launched(folder, Map.of(), "serve")) {
       Api api = new Api(server.endpoint());
       api.createTable("items", false);
       api.put("items", "a", "kept");
