@@ -17,8 +17,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Real threads read and write the same few items, and none may see less than was acknowledged. */
+@ExtendWith(NoErrorsLogged.class)
 class ConcurrentUseTest {
   private static final int ITEMS = 4;
   private static final int WRITES = Integer.getInteger("flywheel.writes", 3000);

@@ -9,9 +9,11 @@ import dev.flywheel.protocol.Request;
 import java.time.Duration;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Fills are made only where they pay, and what is not filled still shows every write. */
+@ExtendWith(NoErrorsLogged.class)
 class CostTest {
   @RegisterExtension static final Stores STORES = new Stores();
 

@@ -16,8 +16,10 @@ import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.value.ValueJson;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The audit, shadow mode and hot keys. */
+@ExtendWith(NoErrorsLogged.class)
 class MeasuringTest {
   private Rig rig = new Rig(CacheSettings.DEFAULTS, false);
 

@@ -14,9 +14,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What ranges answer without the backend, and what each kind of miss costs. */
+@ExtendWith(NoErrorsLogged.class)
 class RangeTest {
   @RegisterExtension static final Stores STORES = new Stores();
 

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  *
  * <p>{@code -Dflywheel.seeds=2000} runs more, and {@code -Dflywheel.seed=N} one.
  */
+@ExtendWith(NoErrorsLogged.class)
 class SameAsStoreTest {
   private static final int ROUNDS = 60;
 

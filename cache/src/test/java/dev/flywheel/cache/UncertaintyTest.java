@@ -16,8 +16,10 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What is stored in an uncertain scope lives a second at most. */
+@ExtendWith(NoErrorsLogged.class)
 class UncertaintyTest {
   private Rig rig = new Rig(Rig.SETTINGS, true);
 

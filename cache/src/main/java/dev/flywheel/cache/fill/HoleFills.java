@@ -15,6 +15,7 @@ import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.ErrorType;
 import java.util.ArrayList;
@@ -54,12 +55,12 @@ public final class HoleFills {
   /** Reads the items in the background, for the range caches that want each. */
   public void ahead(CachedTable table, Map<EntryKey, List<RangeCache>> wanted, Caller cause) {
     if (!wanted.isEmpty()) {
-      var unused =
+      Unawaited.logFailureOf(
           read(
               table,
               wanted,
               CacheControl.ANY_AGE,
-              new Spending(cause, ReturnConsumedCapacity.NONE));
+              new Spending(cause, ReturnConsumedCapacity.NONE)));
     }
   }
 

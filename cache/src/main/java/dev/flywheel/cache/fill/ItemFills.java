@@ -13,6 +13,7 @@ import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.result.ItemBytes;
@@ -93,7 +94,7 @@ public final class ItemFills {
 
   private void send(
       CachedTable table, Request request, List<Fill> led, Payer payer, Spending spending) {
-    var unused =
+    Unawaited.logFailureOf(
         forwarder
             .send(request)
             .exceptionally(fault -> Unanswered.REPLY)
@@ -101,7 +102,7 @@ public final class ItemFills {
                 reply -> {
                   Map<EntryKey, Entry.Content> read = read(table, request, led, reply, spending);
                   led.forEach(fill -> fills.finish(fill, reply, read.get(fill.key), payer));
-                });
+                }));
   }
 
   /** What the reply says of each key that it answers for. */

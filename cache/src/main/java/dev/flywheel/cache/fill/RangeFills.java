@@ -15,6 +15,7 @@ import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.KeyTerm;
@@ -62,7 +63,7 @@ public final class RangeFills {
             asked.page().exclusiveStartKey(),
             rows.limit());
     RangeFill fill = source.ranges().start(rows);
-    var unused =
+    Unawaited.logFailureOf(
         forwarder
             .send(spending.request(Operation.QUERY, query))
             .exceptionally(fault -> Unanswered.REPLY)
@@ -70,7 +71,7 @@ public final class RangeFills {
                 reply ->
                     source
                         .ranges()
-                        .finish(fill, reply, account(table, source, reply, payer, spending)));
+                        .finish(fill, reply, account(table, source, reply, payer, spending))));
     return fill.outcome();
   }
 

@@ -6,6 +6,7 @@ import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +87,7 @@ public final class Audit implements HitCheck {
     }
     offeredAt = now;
     spentHalfUnits.addAndGet(cost);
-    var unused =
+    Unawaited.logFailureOf(
         backend
             .handle(read)
             .thenAcceptAsync(
@@ -98,6 +99,6 @@ public final class Audit implements HitCheck {
                     }
                   }
                 },
-                request.caller().workers());
+                request.caller().workers()));
   }
 }

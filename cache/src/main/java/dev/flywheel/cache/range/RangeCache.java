@@ -156,7 +156,7 @@ public final class RangeCache {
     }
     long now = now();
     boolean uncertain = shared.coherence.isUncertain(proof, read.lifetime().bornAt());
-    long partition = shards.size() == 1 ? 0 : keys.queryFor(read.key().primaryKey()).partition.id();
+    long partition = shards.size() == 1 ? 0 : keys.partitionOf(read.key().primaryKey()).id();
     shardOf(partition)
         .learn(keys.rowChange(read, now), proof, uncertain ? read.lifetime() : null, now);
   }

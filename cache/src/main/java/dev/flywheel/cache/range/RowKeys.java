@@ -43,6 +43,11 @@ record RowKeys(
         query.page().limit());
   }
 
+  /** The partition of an item, in the table or in a local index. */
+  Scope partitionOf(Item primaryKey) {
+    return scope.partition(requireNonNull(table.key().partitionValues(primaryKey)));
+  }
+
   /** The query for one item of the table. */
   RangeQuery queryFor(Item primaryKey) {
     List<Scalar> values = requireNonNull(table.key().partitionValues(primaryKey));

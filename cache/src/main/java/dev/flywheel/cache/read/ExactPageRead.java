@@ -22,6 +22,7 @@ import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.DynamoException;
@@ -126,13 +127,13 @@ final class ExactPageRead extends Read {
       Request fill =
           paid.request(
               request.operation(), parameters().put("ConsistentRead", fillsConsistently()));
-      var unused =
+      Unawaited.logFailureOf(
           cache
               .forwarder()
               .send(fill)
               .exceptionally(fault -> Unanswered.REPLY)
               .thenAccept(
-                  reply -> cache.fills().finish(claim.fill(), reply, content(reply, paid), payer));
+                  reply -> cache.fills().finish(claim.fill(), reply, content(reply, paid), payer)));
     }
     return claim.fill().outcome();
   }

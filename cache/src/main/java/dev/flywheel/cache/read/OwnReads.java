@@ -4,6 +4,7 @@ import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.error.ErrorType;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -72,7 +73,7 @@ public final class OwnReads {
   CompletableFuture<Reply> orElse(Read read, CompletableFuture<Reply> filled) {
     Wait wait = new Wait(read, cache.now());
     waits.add(wait);
-    var unused = filled.exceptionally(OwnReads::bug).thenAccept(wait::fillEnded);
+    Unawaited.logFailureOf(filled.exceptionally(OwnReads::bug).thenAccept(wait::fillEnded));
     return wait.answer;
   }
 
@@ -101,7 +102,7 @@ public final class OwnReads {
         }
         answer(reply);
       } else if (reply.equals(Unanswered.REPLY) || (reply.isTransient() && mayReadEventually())) {
-        var unused = sendOwn().thenAccept(this::answer);
+        Unawaited.logFailureOf(sendOwn().thenAccept(this::answer));
       } else {
         answer(reply);
       }
@@ -110,7 +111,7 @@ public final class OwnReads {
     void fillIsSlow() {
       if (!ownSent.get() && mayReadEventually()) {
         // If this fails too, the fill may yet succeed.
-        var unused = sendOwn().thenAccept(this::answerUnlessTransient);
+        Unawaited.logFailureOf(sendOwn().thenAccept(this::answerUnlessTransient));
       }
     }
 
@@ -132,7 +133,7 @@ public final class OwnReads {
 
     private CompletableFuture<Reply> sendOwn() {
       if (ownSent.compareAndSet(false, true)) {
-        var unused =
+        Unawaited.logFailureOf(
             send(read)
                 .thenAccept(
                     reply -> {
@@ -140,7 +141,7 @@ public final class OwnReads {
                         read.table.fillHealth().failedAlone(cache.now());
                       }
                       own.complete(reply);
-                    });
+                    }));
       }
       return own;
     }

@@ -11,6 +11,7 @@ import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.table.TableListener;
 import dev.flywheel.protocol.table.TableNames;
@@ -223,11 +224,11 @@ public final class Tables {
         return underWay;
       }
     }
-    var unused =
+    Unawaited.logFailureOf(
         describer
             .describe(name)
             .thenAccept(description -> described(name, done, description))
-            .whenComplete((ignored, failure) -> done.complete(null));
+            .whenComplete((ignored, failure) -> done.complete(null)));
     return done;
   }
 

@@ -6,6 +6,7 @@ import dev.flywheel.cache.observe.Suspects;
 import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.result.ItemBytes;
 import dev.flywheel.protocol.result.Result;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class ShadowCheck implements HitCheck {
         && showsWholeItems(request.call())
         && parts.stream().noneMatch(part -> part.evidence().mayDiffer(now))
         && itemsOf(hit.result()).noneMatch(SeenItems::isGuessed)) {
-      var unused =
+      Unawaited.logFailureOf(
           client
               .forModel()
               .thenAccept(
@@ -45,7 +46,7 @@ public final class ShadowCheck implements HitCheck {
                     if (truth.isOk()) {
                       suspects.compare(hit, truth, parts, now);
                     }
-                  });
+                  }));
     }
   }
 

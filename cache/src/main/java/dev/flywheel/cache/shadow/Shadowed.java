@@ -4,6 +4,7 @@ import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -50,13 +51,13 @@ final class Shadowed implements Caller {
 
   private void send() {
     if (sent.compareAndSet(false, true)) {
-      var unused =
+      Unawaited.logFailureOf(
           real.send(request)
               .thenAccept(
                   reply -> {
                     forModel.complete(reply);
                     forClient.complete(reply);
-                  });
+                  }));
     }
   }
 }

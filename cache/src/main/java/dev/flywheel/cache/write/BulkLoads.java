@@ -7,6 +7,7 @@ import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import java.time.Duration;
@@ -64,7 +65,7 @@ public final class BulkLoads {
     markUncertain(load.table());
     Request describe =
         Request.of(Operation.DESCRIBE_BULK_OPERATION, Json.object().put("BulkOperationArn", arn));
-    var unused =
+    Unawaited.logFailureOf(
         backend
             .handle(describe)
             .thenAccept(
@@ -75,7 +76,7 @@ public final class BulkLoads {
                   } else if (reply.isOk()) {
                     byArn.replace(arn, new Load(load.table(), clock.getAsLong()));
                   }
-                });
+                }));
   }
 
   private void markUncertain(Scope table) {
