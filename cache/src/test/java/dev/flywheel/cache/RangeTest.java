@@ -55,6 +55,18 @@ class RangeTest {
   }
 
   @Test
+  void rowsThatAClientHadReadAfreshReplaceOlderItems() {
+    feed.load(3, i -> Feed.scored(i, 1));
+    feed.read(feed.get("p", 1));
+    feed.backend.commit(feed.put(Feed.scored(1, 2)));
+    feed.pass(Duration.ofSeconds(6));
+
+    feed.read(Rig.controlled(feed.after("p", 0, ""), new CacheControl(0, false)));
+
+    assertThat(feed.read(feed.get("p", 1))).isEqualTo(HIT);
+  }
+
+  @Test
   void pagesThatTouchAreWalkedAsOneInEitherDirection() {
     feed.load(10, i -> Feed.row("p", i, ""));
     feed.read(feed.after("p", -1, ",'Limit':4"));

@@ -65,6 +65,7 @@ class ReadTest {
   @ValueSource(
       strings = {
         "{'TableName':'orders','Key':{'pk':{'S':'?'},'sk':{'N':'1'}},'ConsistentRead':true}",
+        "{'TableName':'orders','Key':{'pk':{'S':'?'},'sk':{'N':'1'}},'ConsistentRead':'true'}",
         "{'TableName':'orders','Key':{'pk':{'S':'?'},'sk':{'N':'1'}},'NewParameter':1}",
         "{'TableName':'orders','Key':{'pk':{'S':'?'},'sk':{'S':'1'}}}",
         "{'TableName':'orders','Key':{'pk':{'S':'\\ud800'},'sk':{'N':'1'}}}",

@@ -207,7 +207,8 @@ class SameAsStoreTest {
               .orElseThrow();
       boolean excused = source.isGlobal() && !lag.isZero() && backend.nanos - indexExcusedUntil < 0;
       Reply answer = await(cache().handle(read));
-      if (!excused && !answer.isTransient()) {
+      // A read may share a fill that was throttled.
+      if (!excused && !answer.isTransient() && answer.json().path("UnprocessedKeys").isEmpty()) {
         assertSame(read, source, answer);
         hits += answer.outcome() == CacheOutcome.HIT ? 1 : 0;
       }

@@ -6,7 +6,7 @@ import java.util.Locale;
 public enum CacheOutcome {
   HIT,
   MISS,
-  /** A batch in which some keys hit and some did not. */
+  /** A batch in which only some keys hit, or a query that read only the items that it lacked. */
   PARTIAL,
   BYPASS;
 

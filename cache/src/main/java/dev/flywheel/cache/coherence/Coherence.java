@@ -36,7 +36,7 @@ public final class Coherence {
   private final Set<Long> off = ConcurrentHashMap.newKeySet();
   private final LongSupplier clock;
   private final long indexLagNanos;
-  private final long shortLifeNanos;
+  private final long briefNanos;
   private volatile Peers peers = Peers.NONE;
 
   /** Writes to items, partitions and scans. */
@@ -57,7 +57,7 @@ public final class Coherence {
   public Coherence(CacheSettings settings, boolean indexesLag, LongSupplier clock) {
     this.clock = clock;
     indexLagNanos = indexesLag ? INDEX_LAG_NANOS : 0;
-    shortLifeNanos = settings.unsettledTtl().toNanos();
+    briefNanos = settings.uncertainTtl().toNanos();
     // Each of these two takes up to about 2% of the budget.
     uncertainty = new Uncertainty(between(64, settings.maxBytes() / 4096, 1 << 20));
     long now = clock.getAsLong();
@@ -170,6 +170,11 @@ public final class Coherence {
     return indexLagNanos;
   }
 
+  /** The lifetime of an answer that may lack a write. */
+  public long briefNanos() {
+    return briefNanos;
+  }
+
   /** Whether the generation's scope, or any around it, was uncertain at the time given or since. */
   public boolean isUncertain(Generation generation, long time) {
     return uncertainty.covers(generation, time);
@@ -187,7 +192,7 @@ public final class Coherence {
     }
     boolean uncertain =
         uncertainty.includes(scope.id(), startedAt) || isUncertain(generation, startedAt);
-    long nanos = uncertain ? Math.min(ttl.toNanos(), shortLifeNanos) : ttl.toNanos();
+    long nanos = uncertain ? Math.min(ttl.toNanos(), briefNanos) : ttl.toNanos();
     return startedAt + nanos - (long) (nanos * JITTER * ThreadLocalRandom.current().nextDouble());
   }
 
@@ -207,7 +212,7 @@ public final class Coherence {
       lacksWrites |= writtenSince(scope, since);
     }
     if (lacksWrites) {
-      return startedAt + Math.min(expiresAt - startedAt, shortLifeNanos);
+      return startedAt + Math.min(expiresAt - startedAt, briefNanos);
     }
     // A flush follows outside writes, which need not show at once but must not stay hidden.
     return anyTableSince(flushes, scopes[0], since)

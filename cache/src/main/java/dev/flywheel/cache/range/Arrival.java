@@ -43,9 +43,13 @@ final class Arrival {
     }
   }
 
+  boolean isVisibleTo(long readStartedAt) {
+    return readStartedAt - visibleAt > 0;
+  }
+
   boolean isShownTo(Place place, long readStartedAt) {
     Sighting seen = sighting;
-    return readStartedAt - visibleAt > 0
+    return isVisibleTo(readStartedAt)
         || (seen != null && readStartedAt - seen.at >= 0 && seen.place.includes(place));
   }
 }

@@ -29,13 +29,22 @@ final class CollectionSet {
   /** How to deal with an item that is missing from the rows that it is tied with. */
   interface Ties {
     /** For collections that were read before the change. */
-    Ties UNSHOWN = change -> false;
+    Ties UNSHOWN = (change, allRead) -> false;
 
-    /** Whether the backend showed the change already when the rows were read. */
-    boolean wasShown(RowChange change);
+    /**
+     * Whether the backend showed the change already when the rows were read.
+     *
+     * @param allRead whether every one of the tied rows was read
+     */
+    boolean wasShown(RowChange change, boolean allRead);
 
     /** The item has cost the collection its knowledge of their order, or of the rows themselves. */
-    default void disturbed(RowChange change) {}
+    default void disturbed(RowChange change, byte[] sortKey) {}
+
+    /** Whether an earlier item has done so. */
+    default boolean wereDisturbed(byte[] sortKey) {
+      return false;
+    }
   }
 
   final UnplacedItems unplaced = new UnplacedItems();
@@ -46,7 +55,7 @@ final class CollectionSet {
   private final Map<Long, Slot> slotsById = new HashMap<>();
 
   // Memos and the heap budget read these without the lock.
-  private volatile boolean dropped;
+  private volatile boolean invalidated;
   private volatile int version;
   volatile long usedAt;
 
@@ -66,12 +75,12 @@ final class CollectionSet {
   }
 
   boolean isCurrent() {
-    return !dropped && generation.isCurrent();
+    return !invalidated && generation.isCurrent();
   }
 
   /** Invalidates every collection, in constant time. */
-  void drop() {
-    dropped = true;
+  void invalidate() {
+    invalidated = true;
   }
 
   /** Grows whenever a walk of any collection might give something else. */
@@ -138,12 +147,14 @@ final class CollectionSet {
    * @return whether that left something to read in a collection that is being read
    */
   boolean apply(RowChange change, Ties ties, long now) {
-    if (change.certainty() == Certainty.KNOWN) {
-      unplaced.remove(change.item());
-    } else if (unplaced.recheck(change.item())) {
+    if (change.certainty() != Certainty.KNOWN && unplaced.recheck(change.item())) {
       nextVersion();
     }
-    return place(change, ties, now);
+    boolean wanted = place(change, ties, now);
+    if (change.certainty() == Certainty.KNOWN) {
+      unplaced.remove(change.item());
+    }
+    return wanted;
   }
 
   private boolean place(RowChange change, Ties ties, long now) {
@@ -243,7 +254,7 @@ final class CollectionSet {
     version++;
   }
 
-  private static byte @Nullable [] positionAmongTies(
+  private byte @Nullable [] positionAmongTies(
       ItemCollection collection, byte[] sortKey, RowChange change, Ties ties) {
     KeyRange tied = KeyRange.of(sortKey);
     if (collection.covers(tied)) {
@@ -251,16 +262,19 @@ final class CollectionSet {
       if (last == null) {
         return Ranks.position(sortKey, Ranks.FIRST);
       }
-      if (ties.wasShown(change)) {
+      if (ties.wasShown(change, true)) {
         return null;
       }
-      ties.disturbed(change);
+      ties.disturbed(change, sortKey);
       return Ranks.unrankedAfter(last.position);
     }
     // Only some of the tied rows are known, and the item may or may not belong among those.
-    if (change.arrival().moved() && collection.touches(tied) && !ties.wasShown(change)) {
+    boolean moved = change.arrival().moved() || unplaced.contains(change.item());
+    if (moved
+        && (collection.touches(tied) || ties.wereDisturbed(sortKey))
+        && !ties.wasShown(change, false)) {
       collection.erase(tied);
-      ties.disturbed(change);
+      ties.disturbed(change, sortKey);
     }
     return null;
   }

@@ -7,7 +7,11 @@ import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.result.ItemBytes;
 import dev.flywheel.protocol.value.Item;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,9 +45,44 @@ public final class Draft {
               ? ItemBytes.same(shown, change.row())
               : shown.decode(key.attributes()::containsKey).equals(key);
       if (arrived) {
-        change.arrival().shownBy(change.places().get(0), now);
+        takeAsShown(now);
       }
       return arrived;
+    }
+
+    /** Ends the wait for this row, for every reader. */
+    public void takeAsShown(long now) {
+      change.arrival().shownBy(change.places().get(0), now);
+    }
+  }
+
+  /** Gathers the changes that leave the order of the page's tied rows open. */
+  private static final class Disturbances implements CollectionSet.Ties {
+    final List<RowChange> changes = new ArrayList<>();
+    private final Set<ByteBuffer> sortKeys = new HashSet<>();
+    private final RangeFill fill;
+    private final long readerStartedAt;
+
+    Disturbances(RangeFill fill, long readerStartedAt) {
+      this.fill = fill;
+      this.readerStartedAt = readerStartedAt;
+    }
+
+    @Override
+    public boolean wasShown(RowChange change, boolean allRead) {
+      // The reader need not see a write that came after it began, and must not wait for one.
+      return fill.shows(change, allRead) || change.arrival().at - readerStartedAt > 0;
+    }
+
+    @Override
+    public void disturbed(RowChange change, byte[] sortKey) {
+      changes.add(change);
+      sortKeys.add(ByteBuffer.wrap(sortKey));
+    }
+
+    @Override
+    public boolean wereDisturbed(byte[] sortKey) {
+      return sortKeys.contains(ByteBuffer.wrap(sortKey));
     }
   }
 
@@ -55,53 +94,50 @@ public final class Draft {
    * Makes the copy and walks it.
    *
    * @param read the items that this reader has read for earlier holes
+   * @param streamed whether to lay over it what only the stream has reported
    */
   Draft(
       RowKeys keys,
       RangeQuery query,
       RangeFill.Outcome filled,
       Map<EntryKey, Entry> read,
+      boolean streamed,
       long readerStartedAt,
       long maxAge,
       long now) {
     RangeFill fill = filled.fill;
     List<RowChange> overlay =
         filled.overlay.stream()
+            .filter(change -> streamed || !change.fromStream())
             .map(change -> asKnownTo(change, read.get(change.item()), keys, now, maxAge))
             .toList();
-    List<RowChange> disturbing = new ArrayList<>();
-    CollectionSet.Ties ties =
-        new CollectionSet.Ties() {
-          @Override
-          public boolean wasShown(RowChange change) {
-            // The reader need not see a write that came after it began, and must not wait for one.
-            return change.isShownTo(fill.startedAt) || change.arrival().at - readerStartedAt > 0;
-          }
-
-          @Override
-          public void disturbed(RowChange change) {
-            disturbing.add(change);
-          }
-        };
+    Disturbances ties = new Disturbances(fill, readerStartedAt);
     CollectionSet set =
         new CollectionSet(keys.hasTies(), fill.target.generation(), range -> {}, now);
     ItemCollection collection = set.open(query.partition, now);
     PageMerge.Merged merged =
         PageMerge.merge(
             collection, fill.query, requireNonNull(filled.page), fill.lifetime, overlay, ties, now);
-    walk = Walk.over(collection, merged.keys(), query, merged.longPage(), range -> true);
+    walk = Walk.ofDraft(collection, merged, query);
     if (walk != null) {
       set.unplaced.check(query.partition, walk, now, maxAge);
       holes.addAll(walk.holes());
       return;
     }
-    for (RowChange change : disturbing) {
-      if (change.certainty() == Certainty.KNOWN) {
-        awaited.add(new AwaitedRow(keys.source(), change));
-      } else {
+    Map<EntryKey, ItemBytes> shown = new HashMap<>();
+    filled.forEachRow(shown::put);
+    for (RowChange change : ties.changes) {
+      if (change.certainty() != Certainty.KNOWN) {
         holes.add(change.item());
+        continue;
+      }
+      AwaitedRow row = new AwaitedRow(keys.source(), change);
+      ItemBytes inPage = shown.get(change.item());
+      if (inPage == null || !row.accept(inPage, now)) {
+        awaited.add(row);
       }
     }
+    awaited.sort(Comparator.comparingLong(row -> now - row.change.arrival().at));
   }
 
   /** The page, once nothing more needs to be read. */
@@ -115,8 +151,8 @@ public final class Draft {
   }
 
   /**
-   * With neither a page nor holes, another fill is needed. It must wait for these rows or, if there
-   * are none, read further: the index still had rows that have left.
+   * With neither a page nor holes, another fill is needed. It must wait for these rows, which come
+   * newest first, or, if there are none, read further: the index still had rows that have left.
    */
   public List<AwaitedRow> awaited() {
     return awaited;

@@ -107,7 +107,7 @@ final class ItemCollection {
     Slot last = firstSlot(tied, Direction.BACKWARD);
     return last == null
         || !Ranks.isUnranked(last.position)
-        || last.equals(firstSlot(tied, Direction.FORWARD));
+        || (last.equals(firstSlot(tied, Direction.FORWARD)) && covers(tied));
   }
 
   /** Adds a range, whose keys must have been erased. */
@@ -204,6 +204,10 @@ final class ItemCollection {
     ranges.remove(range.bounds().from());
     range.slots().forEach(owner::unlink);
     range.markRemoved();
+    if (owner.hasTies() && !longPages.isEmpty()) {
+      // Tied rows that are read again get other positions.
+      longPages = longPages.stream().filter(page -> !page.span().overlaps(range.bounds())).toList();
+    }
     nextVersion();
     owner.resized(range);
   }

@@ -109,14 +109,23 @@ public final class RangeCache {
     }
   }
 
-  /** See {@link Draft}. The outcome must have a page. */
+  /**
+   * See {@link Draft}. The outcome must have a page.
+   *
+   * @param tableAnswers false once the table has refused a read of this reader's holes
+   */
   public Draft draft(
       RangeQuery query,
       RangeFill.Outcome filled,
       Map<EntryKey, Entry> read,
+      boolean tableAnswers,
       long readerStartedAt,
       long maxAge) {
-    return new Draft(keys, query, filled, read, readerStartedAt, maxAge, now());
+    // A lagging index need not show outside writes yet, so reading them must pay and be possible.
+    // Among peers, a stream's record may be all that we know of another member's write.
+    boolean streamed =
+        lagNanos == 0 || shared.coherence.hasPeers() || (tableAnswers && upkeep.isInCredit());
+    return new Draft(keys, query, filled, read, streamed, readerStartedAt, maxAge, now());
   }
 
   /**
@@ -223,6 +232,10 @@ public final class RangeCache {
         isGlobalIndex()
             ? shared.coherence.indexExpiry(expiresAt, now, query.scope(), unknownPartition)
             : expiresAt);
+  }
+
+  Lifetime brief(Lifetime full) {
+    return full.and(new Lifetime(full.bornAt(), full.bornAt() + shared.coherence.briefNanos()));
   }
 
   /** Whether a row may be out of date by a change that no shard remembers, such as a peer's. */

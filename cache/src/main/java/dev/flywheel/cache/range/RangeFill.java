@@ -1,9 +1,14 @@
 package dev.flywheel.cache.range;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.result.ItemBytes;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A read of the backend that is under way for one query's rows. Concurrent misses share it. */
@@ -42,6 +47,16 @@ public final class RangeFill {
       return reply;
     }
 
+    /** The page's rows, by the keys of their items. */
+    public void forEachRow(BiConsumer<EntryKey, ItemBytes> action) {
+      requireNonNull(page).rows().forEach(row -> action.accept(row.item(), row.bytes()));
+    }
+
+    /** How many changes must be laid over the page. */
+    public int changeCount() {
+      return overlay.size();
+    }
+
     /** False if the reply is an error, or is no page that proves a range. */
     public boolean hasPage() {
       return page != null;
@@ -58,6 +73,11 @@ public final class RangeFill {
 
   public CompletableFuture<Outcome> outcome() {
     return outcome;
+  }
+
+  /** See {@link CollectionSet.Ties#wasShown}. All tied rows show for themselves what they lack. */
+  boolean shows(RowChange change, boolean allRead) {
+    return allRead ? change.isVisibleTo(startedAt) : change.isShownTo(startedAt);
   }
 
   /** Writes do not stand in the way: those made while it is under way are laid over its page. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,14 +92,12 @@ final class RangeShard {
           if (!fill.overtaken && fill.target.isCurrent() && !fill.lifetime.hasExpired(now)) {
             ItemCollection collection = fill.target.open(fill.query.partition, now);
             collection.investment = investment != null ? investment : collection.investment;
+            Lifetime lifetime =
+                restsOnAnotherRead(fill, page, overlay)
+                    ? cache.brief(fill.lifetime)
+                    : fill.lifetime;
             PageMerge.merge(
-                collection,
-                fill.query,
-                page,
-                fill.lifetime,
-                overlay.values(),
-                change -> change.isShownTo(fill.startedAt),
-                now);
+                collection, fill.query, page, lifetime, overlay.values(), fill::shows, now);
             fill.target.removeIfEmpty(collection);
           }
           return overlay.values();
@@ -162,7 +161,7 @@ final class RangeShard {
           // In a table a row that is held stays in its place, and needs only its hole.
           boolean stays = cache.isTable() && set.keyOf(item) != null;
           if (anywhere && key == null) {
-            set.drop();
+            set.invalidate();
           } else if (key == null || (cache.isTable() && !stays)) {
             set.remove(collection);
           }
@@ -189,7 +188,7 @@ final class RangeShard {
   }
 
   synchronized void invalidateAll(long now) {
-    current(now).drop();
+    current(now).invalidate();
   }
 
   void evict(List<Range> ranges) {
@@ -217,8 +216,24 @@ final class RangeShard {
     recent.clear();
     overtake(fill -> true);
     if (collections != null) {
-      collections.drop();
+      collections.invalidate();
     }
+  }
+
+  /**
+   * Whether the page is taken to lack a new row rightly because another read found that row in the
+   * index. That read may have reached a replica which is further ahead.
+   */
+  private static boolean restsOnAnotherRead(
+      RangeFill fill, FilledPage page, Map<EntryKey, RowChange> overlay) {
+    if (page.rows().isEmpty() || overlay.isEmpty()) {
+      return false;
+    }
+    Set<EntryKey> rows = page.rows().stream().map(FilledPage.Row::item).collect(Collectors.toSet());
+    return overlay.values().stream()
+        .filter(change -> !change.places().isEmpty() && !rows.contains(change.item()))
+        .anyMatch(
+            change -> change.isShownTo(fill.startedAt) && !change.isVisibleTo(fill.startedAt));
   }
 
   private boolean apply(RowChange change, long now) {
@@ -231,7 +246,7 @@ final class RangeShard {
     }
     boolean wanted = set.apply(change, CollectionSet.Ties.UNSHOWN, now);
     if (set.unplaced.size() > MAX_UNPLACED) {
-      set.drop();
+      set.invalidate();
     }
     return wanted;
   }

@@ -6,7 +6,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -35,7 +34,9 @@ final class RecentChanges {
     }
   }
 
-  private final Map<Long, Noted> byItem = new HashMap<>();
+  /** Oldest first. */
+  private final Map<Long, Noted> byItem = new LinkedHashMap<>();
+
   private final Map<Long, Set<Long>> byPartition = new HashMap<>();
   private final RangeCaches shared;
   private long count;
@@ -101,10 +102,12 @@ final class RecentChanges {
       oldestStart = fill.startedAt - oldestStart < 0 ? fill.startedAt : oldestStart;
       fewestChanges = Math.min(fewestChanges, fill.changesBefore);
     }
-    for (Noted noted : List.copyOf(byItem.values())) {
-      if (noted.number <= fewestChanges && noted.change.visibleAt() - oldestStart <= 0) {
-        var unused = remove(noted.change.item().id());
+    while (!byItem.isEmpty()) {
+      Noted oldest = byItem.values().iterator().next();
+      if (oldest.number > fewestChanges || oldest.change.visibleAt() - oldestStart > 0) {
+        return;
       }
+      var unused = remove(oldest.change.item().id());
     }
   }
 

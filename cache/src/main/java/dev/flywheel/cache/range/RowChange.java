@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row the item's row, unless it has none here or is {@link Certainty#UNKNOWN}
  * @param places where the row is or, if it is unknown, where the item may have gone
+ * @param fromStream whether only the stream has reported it
  * @param knownAt when the request that tells of it started
  * @param visibleAt by when every read of the backend shows it
  */
@@ -46,6 +47,11 @@ record RowChange(
     return places.stream().allMatch(place -> arrival.isShownTo(place, readStartedAt));
   }
 
+  /** Whether every replica of the index showed it by then, and not just one that was asked. */
+  boolean isVisibleTo(long readStartedAt) {
+    return arrival.isVisibleTo(readStartedAt);
+  }
+
   /** The same change, known less well. */
   RowChange downTo(Certainty less) {
     ItemBytes kept = less == Certainty.UNKNOWN ? null : row;
@@ -55,7 +61,7 @@ record RowChange(
   /** This change, once a read has shown how the item is now. */
   RowChange resolvedBy(RowChange read) {
     return new RowChange(
-        item, Certainty.KNOWN, read.row, read.places, arrival, false, read.knownAt, visibleAt);
+        item, Certainty.KNOWN, read.row, read.places, arrival, fromStream, read.knownAt, visibleAt);
   }
 
   /** One change that stands for this and an earlier one, neither of which a fill need show. */
@@ -65,7 +71,18 @@ record RowChange(
             && earlier.certainty != Certainty.UNKNOWN
             && ItemBytes.same(row, earlier.row);
     if (same && certainty == Certainty.LIKELY) {
-      return fromStream ? earlier : earlier.with(arrivalAfter(earlier));
+      // The earlier write may not have landed, so the index has its full time for this one.
+      return fromStream
+          ? earlier
+          : new RowChange(
+              item,
+              earlier.certainty,
+              row,
+              places,
+              arrivalAfter(earlier),
+              false,
+              earlier.knownAt,
+              visibleAt);
     }
     // A stream's records come in order. Otherwise the earlier change may be the one that lasted.
     boolean supersedes =
@@ -82,7 +99,14 @@ record RowChange(
     places.stream().filter(place -> !earlier.mayBeAt(place)).forEach(all::add);
     all = all.size() > MAX_PLACES ? List.of(Place.ANYWHERE) : all;
     return new RowChange(
-        item, Certainty.UNKNOWN, null, all, arrivalAfter(earlier), false, knownAt, visibleAt);
+        item,
+        Certainty.UNKNOWN,
+        null,
+        all,
+        arrivalAfter(earlier),
+        fromStream && earlier.fromStream,
+        knownAt,
+        visibleAt);
   }
 
   /** The heap that it takes while it is remembered. */
@@ -98,12 +122,12 @@ record RowChange(
     return places.stream().anyMatch(own -> own.includes(place));
   }
 
-  private RowChange with(Arrival other) {
-    return new RowChange(item, certainty, row, places, other, fromStream, knownAt, visibleAt);
-  }
-
   private Arrival arrivalAfter(RowChange earlier) {
-    boolean samePlace = earlier.row != null && places.size() == 1 && earlier.mayBeAt(places.get(0));
+    boolean samePlace =
+        earlier.certainty == Certainty.KNOWN
+            && earlier.row != null
+            && places.size() == 1
+            && earlier.mayBeAt(places.get(0));
     if (!arrival.moved() || samePlace) {
       return earlier.arrival.moved() ? earlier.arrival : arrival;
     }

@@ -46,6 +46,10 @@ final class UnplacedItems {
     return true;
   }
 
+  boolean contains(EntryKey item) {
+    return items.containsKey(item);
+  }
+
   void remove(EntryKey item) {
     items.remove(item);
   }

@@ -48,15 +48,23 @@ public final class Walk {
     for (LongPage page : collection.longPages) {
       known = page.beginsWith(keys, query.direction) ? page : known;
     }
-    return over(collection, keys, query, known, range -> range.lifetime().suits(now, maxAge));
+    return over(
+        collection, keys, query, known, false, range -> range.lifetime().suits(now, maxAge));
+  }
+
+  /** Walks a page that has just been read, and ends it early if changes take it near 1 MB. */
+  static @Nullable Walk ofDraft(
+      ItemCollection collection, PageMerge.Merged merged, RangeQuery query) {
+    return over(collection, merged.keys(), query, merged.longPage(), true, range -> true);
   }
 
   /** Walks these keys, using only the ranges that suit. */
-  static @Nullable Walk over(
+  private static @Nullable Walk over(
       ItemCollection collection,
       KeyRange keys,
       RangeQuery query,
       @Nullable LongPage known,
+      boolean mayEndEarly,
       Predicate<Range> suits) {
     Walk walk = new Walk();
     Direction direction = query.direction;
@@ -77,7 +85,10 @@ public final class Walk {
         walk.add(slot, query.limit());
         if (PageLimits.isNearlyFull(walk.scanned, walk.bytes)
             && (known == null || !known.span().contains(slot.position))) {
-          return null;
+          if (!mayEndEarly) {
+            return null;
+          }
+          walk.full = true;
         }
         // The next page starts after the last row, so that row must have its true place among ties.
         if (walk.full

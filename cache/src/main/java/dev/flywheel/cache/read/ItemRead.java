@@ -52,7 +52,7 @@ final class ItemRead extends Read {
     Payer payer =
         cache.fills().isUnderWay(key, maxAge())
             ? Payer.NOBODY
-            : cache.choice().payer(table, table.getPolicy(), table.scopeOf(key));
+            : cache.choice().payer(table, table.itemPolicy(), table.scopeOf(key));
     if (payer == null) {
       if (maxAge() != CacheControl.ANY_AGE) {
         ItemLookup.discardOlder(cache, table, key, get.key());
@@ -77,7 +77,7 @@ final class ItemRead extends Read {
 
   @Override
   void countUncached() {
-    countUncached(table, table.getPolicy().typicalHalfUnits());
+    countUncached(table, table.itemPolicy().typicalHalfUnits());
   }
 
   private CompletableFuture<Reply> answer(Fill.Outcome outcome) {
@@ -85,7 +85,7 @@ final class ItemRead extends Read {
     if (entry == null) {
       return completedFuture(Unanswered.failure(outcome.reply()));
     }
-    table.getPolicy().observe(entry.halfUnits());
+    table.itemPolicy().observe(entry.halfUnits());
     table.stats().served(entry.halfUnits());
     return reply(body(entry.item()), CacheOutcome.MISS);
   }

@@ -11,15 +11,18 @@ import dev.flywheel.cache.range.Draft;
 import dev.flywheel.cache.range.RangeFill;
 import dev.flywheel.cache.range.RangeQuery;
 import dev.flywheel.cache.range.Walk;
+import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.result.ItemBytes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers one query from a fill of its whole page. Mostly the first fill is the answer. Recent
@@ -30,6 +33,15 @@ final class PageFill {
   /** Far more than the waits for the longest lag need. */
   private static final int MAX_ROUNDS = 40;
 
+  /** Reading further that has not helped by then is held up by writes, which need time. */
+  private static final int ROUNDS_WITHOUT_PAUSE = 4;
+
+  /** Once an index shows this many of the newest rows, it is taken to show the older ones. */
+  private static final int MAX_PROBES = 8;
+
+  /** Laying a change over a page is about as much work as copying this many bytes. */
+  private static final int BYTES_PER_CHANGE = 200;
+
   private static final Duration FIRST_WAIT = Duration.ofMillis(10);
   private static final Duration LONGEST_WAIT = Duration.ofMillis(640);
 
@@ -39,6 +51,7 @@ final class PageFill {
   private final Map<EntryKey, Entry> itemsRead = new HashMap<>();
   private Duration wait = FIRST_WAIT;
   private int rounds;
+  private @Nullable Reply tableFailure;
 
   PageFill(RangeRead read) {
     this.read = read;
@@ -67,6 +80,9 @@ final class PageFill {
 
   private CompletableFuture<Reply> filled(RangeFill.Outcome filled, RangeQuery rows, Payer payer) {
     if (filled.hasPage()) {
+      if (read.maxAge() != CacheControl.ANY_AGE && read.source.equals(read.table.base())) {
+        filled.forEachRow(this::discardIfDifferent);
+      }
       return draft(filled, rows);
     }
     if (!filled.reply().is(ErrorType.ACCESS_DENIED)) {
@@ -85,6 +101,14 @@ final class PageFill {
             });
   }
 
+  /** A client asked for fresh rows, so an older entry must not be served to anyone after them. */
+  private void discardIfDifferent(EntryKey key, ItemBytes row) {
+    Entry entry = cache.entries().peek(key);
+    if (entry != null && !ItemBytes.same(entry.item(), row)) {
+      entry.evidence().discard();
+    }
+  }
+
   private CompletableFuture<Reply> draft(RangeFill.Outcome filled, RangeQuery rows) {
     if (++rounds > MAX_ROUNDS) {
       return completedFuture(
@@ -94,9 +118,17 @@ final class PageFill {
     }
     return Threads.work(
             read.request.caller(),
-            filled.reply().body().length / 4,
+            filled.reply().body().length / 4 + filled.changeCount() * BYTES_PER_CHANGE,
             () ->
-                read.source.ranges().draft(read.rows, filled, itemsRead, startedAt, read.maxAge()))
+                read.source
+                    .ranges()
+                    .draft(
+                        read.rows,
+                        filled,
+                        itemsRead,
+                        tableFailure == null,
+                        startedAt,
+                        read.maxAge()))
         .thenCompose(
             draft -> {
               Walk page = draft.page();
@@ -104,12 +136,17 @@ final class PageFill {
                 return read.answer(page, CacheOutcome.MISS);
               }
               if (!draft.holes().isEmpty()) {
-                return readHoles(draft.holes(), filled, rows);
+                return tableFailure != null
+                    ? completedFuture(tableFailure)
+                    : readHoles(draft.holes(), filled, rows);
               }
-              return draft.awaited().isEmpty()
-                  ? start(rows.further(rows.limit() + 4), Payer.NOBODY)
-                  : await(draft.awaited(), rows);
+              return draft.awaited().isEmpty() ? readFurther(rows) : await(draft.awaited(), rows);
             });
+  }
+
+  private CompletableFuture<Reply> readFurther(RangeQuery rows) {
+    CompletableFuture<?> ready = rounds > ROUNDS_WITHOUT_PAUSE ? pause() : completedFuture(null);
+    return ready.thenCompose(done -> start(rows.further(rows.limit() + 4), Payer.NOBODY));
   }
 
   private CompletableFuture<Reply> readHoles(
@@ -123,7 +160,8 @@ final class PageFill {
             outcome -> {
               itemsRead.putAll(outcome.read());
               if (outcome.failure() != null) {
-                return completedFuture(outcome.failure());
+                tableFailure = outcome.failure();
+                return draft(filled, rows); // The page may do without them.
               }
               // Keys that a busy backend left unprocessed are asked for again, after a pause.
               CompletableFuture<?> ready =
@@ -133,21 +171,35 @@ final class PageFill {
   }
 
   private CompletableFuture<Reply> await(List<Draft.AwaitedRow> awaited, RangeQuery rows) {
-    CompletableFuture<Boolean> shown = completedFuture(true);
-    if (read.source.isGlobalIndex() && cache.coherence().indexLagNanos() > 0) {
-      // One after another: while the index lacks one, the later ones are not worth asking about.
-      for (Draft.AwaitedRow row : awaited) {
-        shown =
-            shown.thenCompose(
-                soFar ->
-                    soFar
-                        ? cache.rangeFills().probe(read.table, read.source, row, read.spending)
-                        : completedFuture(false));
-      }
-    }
-    return shown
-        .thenCompose(all -> all ? completedFuture(null) : pause().thenApply(done -> null))
+    boolean lags = read.source.isGlobalIndex() && cache.coherence().indexLagNanos() > 0;
+    return (lags ? probe(awaited) : completedFuture(true))
+        .thenCompose(shown -> shown ? completedFuture(null) : pause().thenApply(done -> null))
         .thenCompose(done -> start(rows, Payer.NOBODY));
+  }
+
+  /** The newest row goes first: while the index lacks it, the others are not worth asking about. */
+  private CompletableFuture<Boolean> probe(List<Draft.AwaitedRow> awaited) {
+    int probed = Math.min(awaited.size(), MAX_PROBES);
+    return probeAll(awaited.subList(0, 1))
+        .thenCompose(shown -> shown ? probeAll(awaited.subList(1, probed)) : completedFuture(false))
+        .thenApply(
+            shown -> {
+              if (shown) {
+                awaited.stream().skip(probed).forEach(row -> row.takeAsShown(cache.now()));
+              }
+              return shown;
+            });
+  }
+
+  private CompletableFuture<Boolean> probeAll(List<Draft.AwaitedRow> rows) {
+    CompletableFuture<Boolean> all = completedFuture(true);
+    for (Draft.AwaitedRow row : rows) {
+      all =
+          all.thenCombine(
+              cache.rangeFills().probe(read.table, read.source, row, read.spending),
+              Boolean::logicalAnd);
+    }
+    return all;
   }
 
   private CompletableFuture<?> pause() {

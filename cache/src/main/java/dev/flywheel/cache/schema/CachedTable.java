@@ -114,7 +114,7 @@ public final class CachedTable {
     return new Scope(key.id(), scope);
   }
 
-  public FillPolicy getPolicy() {
+  public FillPolicy itemPolicy() {
     return gets;
   }
 

@@ -14,11 +14,11 @@ final class TableInUse {
 
   private static final long IDLE_NANOS = TimeUnit.MINUTES.toNanos(10);
 
-  /** The table as it was last described. Requests use it only while it is not in question. */
+  /** The table as it was last described. Requests do not use it while it is being altered. */
   CachedTable table;
 
   private long describedAt;
-  private boolean inQuestion;
+  private boolean recheckSoon;
   private long uses;
   private long usedAt;
 
@@ -33,16 +33,16 @@ final class TableInUse {
   }
 
   void recheckSoon() {
-    inQuestion = true;
+    recheckSoon = true;
   }
 
   /** Says, once for each description, that the next is due. */
   boolean fallsDue(long now) {
-    if (now - describedAt < (inQuestion ? SOON_NANOS : RECHECK_NANOS)) {
+    if (now - describedAt < (recheckSoon ? SOON_NANOS : RECHECK_NANOS)) {
       return false;
     }
     describedAt = now;
-    inQuestion = false;
+    recheckSoon = false;
     return true;
   }
 

@@ -8,7 +8,7 @@ import java.util.Map;
  *
  * @param maxBytes the budget for both caches and their bookkeeping
  * @param tables the tables that depart from the defaults, by name
- * @param unsettledTtl the lifetime of what is stored in an uncertain scope
+ * @param uncertainTtl the lifetime of what is stored in an uncertain scope
  * @param deadline how long a request waits for a fill
  * @param shadow forward every request unchanged, and only measure
  */
@@ -16,7 +16,7 @@ public record CacheSettings(
     long maxBytes,
     TableSettings defaults,
     Map<String, TableSettings> tables,
-    Duration unsettledTtl,
+    Duration uncertainTtl,
     Duration deadline,
     AuditSettings audit,
     boolean shadow) {
@@ -36,18 +36,18 @@ public record CacheSettings(
   }
 
   public CacheSettings withMaxBytes(long maxBytes) {
-    return new CacheSettings(maxBytes, defaults, tables, unsettledTtl, deadline, audit, shadow);
+    return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
   }
 
   public CacheSettings withTables(TableSettings defaults, Map<String, TableSettings> tables) {
-    return new CacheSettings(maxBytes, defaults, tables, unsettledTtl, deadline, audit, shadow);
+    return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
   }
 
   public CacheSettings withAudit(AuditSettings audit) {
-    return new CacheSettings(maxBytes, defaults, tables, unsettledTtl, deadline, audit, shadow);
+    return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
   }
 
   public CacheSettings withShadow(boolean shadow) {
-    return new CacheSettings(maxBytes, defaults, tables, unsettledTtl, deadline, audit, shadow);
+    return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
   }
 }

@@ -50,6 +50,10 @@ public record KeyRange(byte[] from, byte[] to) {
     return Arrays.compareUnsigned(from, key) <= 0 && Arrays.compareUnsigned(key, to) < 0;
   }
 
+  public boolean overlaps(KeyRange other) {
+    return Arrays.compareUnsigned(from, other.to) < 0 && Arrays.compareUnsigned(other.from, to) < 0;
+  }
+
   public boolean isEmpty() {
     return Arrays.compareUnsigned(from, to) >= 0;
   }
