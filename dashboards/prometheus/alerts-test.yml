@@ -127,7 +127,7 @@ tests:
               summary: The stream of users is over 30 s behind on a
               runbook: docs/runbook.md#flywheelstreamlagging
 
-  - name: a costly table, but not a trifle, nor in shadow mode
+  - name: a costly table, but not a trifle, a cold table's sample of fills, or shadow mode
     interval: 1m
     input_series:
       - series: flywheel_cache_read_units_served_total{job="flywheel", table="events", mode="live"}
@@ -142,6 +142,10 @@ tests:
         values: 0+6x90
       - series: flywheel_cache_read_units_spent_total{job="flywheel", table="rare", mode="live"}
         values: 0+12x90
+      - series: flywheel_cache_read_units_served_total{job="flywheel", table="cold", mode="live"}
+        values: 0+60000x90
+      - series: flywheel_cache_read_units_spent_total{job="flywheel", table="cold", mode="live"}
+        values: 0+62400x90
       - series: flywheel_cache_read_units_served_total{job="flywheel", table="trial", mode="shadow"}
         values: 0+600x90
       - series: flywheel_cache_read_units_spent_total{job="flywheel", table="trial", mode="shadow"}

@@ -59,10 +59,11 @@ groups:
           summary: "The stream of {{ $labels.table }} is over 30 s behind on {{ $labels.instance }}"
           runbook: docs/runbook.md#flywheelstreamlagging
 
+      # A table that never hits still costs a few per cent more, for its sample of fills.
       - alert: FlywheelTableCostsMoreThanItSaves
         expr: |
           sum by (job, table) (rate(flywheel_cache_read_units_spent_total{mode="live"}[30m]))
-            - sum by (job, table) (rate(flywheel_cache_read_units_served_total{mode="live"}[30m])) > 1
+            - 1.1 * sum by (job, table) (rate(flywheel_cache_read_units_served_total{mode="live"}[30m])) > 1
         for: 30m
         labels: {severity: warning}
         annotations:
