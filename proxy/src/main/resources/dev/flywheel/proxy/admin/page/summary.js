@@ -4,7 +4,7 @@ import {act} from './api.js';
 import {byId, element} from './dom.js';
 import * as format from './format.js';
 
-/** A cold cache costs more than it saves. Past this many look-ups that is worth saying. */
+/** A table's first fills cost more than they save. Past this many look-ups, a loss is worth reporting. */
 const WARM_LOOKUPS = 10_000;
 export const LAGGING_SECONDS = 10;
 
@@ -93,7 +93,7 @@ function* advice({cache, recent, fleet}) {
   if (fleet && !fleet.linkUp) {
     yield ['bad', 'The fleet’s link is down, so nothing is cached for long. The log says why.'];
   } else if (fleet?.silent) {
-    yield ['warn', `${format.count(fleet.silent, 'silent member')}: the tables written there are cached only briefly, for now.`];
+    yield ['warn', `${format.count(fleet.silent, 'silent member')}: the tables that may be written there are uncertain, so they are cached only briefly.`];
   }
   const {server, throttle} = recent.errorsPerSecond;
   if (server) yield ['bad', `${format.number(server)} requests a second fail with a server error. The log says why.`];
