@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flywheel.app.Flywheel;
+import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.server.ServeCommand;
 import dev.flywheel.app.server.StoreCommand;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine.Command;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 class ConfigurationTest {
   private static final long MB = 1 << 20;
@@ -75,6 +78,12 @@ class ConfigurationTest {
           upstream:                               | line 1: upstream needs one value
           tables: [orders]                        | line 1: tables must hold lines
           tables:;  orders:;    item-ttl: soon    | line 3: item-ttl: 'soon' is not a duration
+          tables:;  orders:;    indexes: [a]      | line 3: indexes must hold lines
+          tables:;  orders:;    indexes:;      a b: off                | line 4: 'a b' is not an index's name
+          tables:;  orders:;    indexes:;      gsi: 5m                 | line 4: gsi:
+          tables:;  orders:;    indexes:;      gsi:;        item-ttl: 5m   | line 5: unknown setting 'item-ttl'
+          tables:;  orders:;    indexes:;      gsi:;        query-ttl: x   | line 5: query-ttl: 'x' is not a duration
+          tables:;  orders:;    indexes:;      gsi: off;      gsi: on      | line 5: 'gsi' is set twice
           access-keys:;  a: {}                    | line 2: access key a needs a secret
           access-keys:;  a:;    secret: hush: x   | line 3: not valid YAML
           access-key: hush                        | line 1: Invalid value for option '--access-key'
@@ -86,6 +95,30 @@ class ConfigurationTest {
         .isInstanceOf(UserError.class)
         .hasMessageStartingWith(file + ", " + message)
         .hasMessageNotContaining("hush");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {indexes: {gsi: off}}                                     | 1 | 0
+          {indexes: {gsi: {cache: off, query-ttl: 1h}}}             | 1 | 0
+          {indexes: {gsi: {query-ttl: 0}}}                          | 1 | 0
+          {indexes: {another: off}}                                 | 1 | 1
+          {query-ttl: 0, indexes: {gsi: {query-ttl: 1h}}}           | 0 | 1
+          {query-ttl: 0, indexes: {gsi: {cache-scans: on}}}         | 0 | 0
+          {cache: off, indexes: {gsi: {cache: on, query-ttl: 1h}}}  | 0 | 0
+          """)
+  void anIndexHasItsOwnSettingsOrElseItsTables(String settings, int tableHits, int indexHits)
+      throws IOException {
+    try (Flywheel flywheel =
+            Flywheel.start("--config", write("tables: {orders: " + settings + "}"));
+        DynamoDbClient client = new Api(flywheel.endpoint()).sdk("any", "any")) {
+      Orders orders = new Orders(flywheel, client, "gsi");
+      assertThat(orders.hitsOfTwoQueries(null)).isEqualTo(tableHits);
+      assertThat(orders.hitsOfTwoQueries("gsi")).isEqualTo(indexHits);
+    }
   }
 
   @Test

@@ -12,20 +12,27 @@ import dev.flywheel.app.server.StoreCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** Holds {@code docs/configuration.md} to the product. */
+/** Holds {@code docs/configuration.md} to the product, and the manual's links to their targets. */
 class ManualTest {
   private static final Path SAMPLE = Programs.ROOT.resolve("examples/flywheel.yaml");
+
+  /** Pages that are being rewritten: neither their links nor their headings are checked. */
+  private static final Set<String> UNCHECKED =
+      Set.of("architecture.md", "consistency.md", "performance.md");
 
   private final String manual = Files.readString(Programs.ROOT.resolve("docs/configuration.md"));
 
@@ -82,11 +89,69 @@ class ManualTest {
       assertThat(Api.hits(flywheel.adminEndpoint(), "countries")).isEqualTo(2);
       assertThat(Api.hits(flywheel.adminEndpoint(), "sessions")).isEqualTo(1);
       assertThat(Api.hits(flywheel.adminEndpoint(), "payments")).isZero();
+      Orders orders = new Orders(flywheel, shop, "by-customer", "by-status");
+      assertThat(orders.hitsOfTwoQueries("by-customer")).isEqualTo(1);
+      assertThat(orders.hitsOfTwoQueries("by-status")).isZero();
       assertThat(reports.scan(scan -> scan.tableName("payments")).count()).isZero();
       assertThatThrownBy(() -> reports.scan(scan -> scan.tableName("sessions")))
           .hasStackTraceContaining("reports");
       assertThatThrownBy(() -> reports.deleteTable(delete -> delete.tableName("payments")))
           .hasStackTraceContaining("reports");
     }
+  }
+
+  @Test
+  void everyRelativeLinkLeadsToAFileAndItsHeading() throws IOException {
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages()) {
+      if (UNCHECKED.contains(page.getFileName().toString())) {
+        continue;
+      }
+      for (String link : find(page, "\\]\\((?!https?:)([^)\\s]+)\\)")) {
+        if (!resolves(page, link)) {
+          broken.add(page.getFileName() + ": " + link);
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+  }
+
+  @Test
+  void theReadmeListsEveryPage() throws IOException {
+    assertThat(find(Programs.ROOT.resolve("README.md"), "(?m)^\\| \\[.+?\\]\\((.+?)\\)"))
+        .containsExactlyInAnyOrderElementsOf(
+            pages().stream()
+                .map(page -> Programs.ROOT.relativize(page).toString())
+                .filter(name -> !name.equals("README.md"))
+                .toList());
+  }
+
+  private static List<Path> pages() throws IOException {
+    try (Stream<Path> top = Files.list(Programs.ROOT);
+        Stream<Path> docs = Files.list(Programs.ROOT.resolve("docs"))) {
+      return Stream.concat(top, docs).filter(file -> file.toString().endsWith(".md")).toList();
+    }
+  }
+
+  private static boolean resolves(Path page, String link) throws IOException {
+    String[] parts = link.split("#", 2);
+    Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+    return Files.exists(target)
+        && (parts.length == 1
+            || UNCHECKED.contains(target.getFileName().toString())
+            || find(target, "(?m)^#+ (.+)$").stream()
+                .map(ManualTest::anchor)
+                .anyMatch(parts[1]::equals));
+  }
+
+  /** As GitHub makes it from a heading. */
+  private static String anchor(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-');
+  }
+
+  /** The first group of each match, outside the page's blocks of code. */
+  private static List<String> find(Path page, String pattern) throws IOException {
+    String prose = Files.readString(page).replaceAll("(?s)```.*?```", "");
+    return Pattern.compile(pattern).matcher(prose).results().map(match -> match.group(1)).toList();
   }
 }
