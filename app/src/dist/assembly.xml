@@ -16,6 +16,7 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>NOTICE</include>
         <include>README.md</include>

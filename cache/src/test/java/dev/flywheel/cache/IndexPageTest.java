@@ -11,6 +11,7 @@ import dev.flywheel.protocol.error.ErrorType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -93,6 +94,20 @@ class IndexPageTest {
   }
 
   @Test
+  void theRecordOfAnOlderWriteDoesNotHideANewRowFromAQueryUnderWay() {
+    feed.load(2, i -> Feed.scored(i, 1));
+    feed.backend.records.clear();
+    feed.send(feed.put(Feed.scored(7, 5)));
+    feed.send(feed.put(Feed.scored(7, 1)));
+
+    CompletableFuture<Reply> page = feed.cache.handle(query(true, ""));
+    feed.backend.step(count -> 0);
+    reportOneRecord();
+
+    assertThat(sortKeys(page.join())).containsExactlyInAnyOrder(0, 1, 7);
+  }
+
+  @Test
   void aPageFromAReplicaBehindTheOneProbedLivesBriefly() {
     feed.load(3, i -> Feed.scored(i + 1, 1));
     feed.send(feed.put(Feed.scored(0, 1)));
@@ -144,6 +159,10 @@ class IndexPageTest {
 
   private void writeOutside(int sk, int value) {
     feed.backend.commit(Rig.request(Operation.UPDATE_ITEM, update(sk, "other", value)));
+    reportOneRecord();
+  }
+
+  private void reportOneRecord() {
     SimulatedBackend.Written record = feed.backend.records.remove();
     feed.cache
         .changes()

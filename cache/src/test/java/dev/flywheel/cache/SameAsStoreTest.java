@@ -260,6 +260,7 @@ class SameAsStoreTest {
   private Reply await(CompletableFuture<Reply> reply) {
     while (!reply.isDone()) {
       assertThat(backend.step(random::nextInt)).as("something to wait for").isTrue();
+      report(random.nextInt(2)); // Old news must not hide a later write from this read.
     }
     return reply.join();
   }

@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,10 +28,6 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 /** Holds {@code docs/configuration.md} to the product, and the manual's links to their targets. */
 class ManualTest {
   private static final Path SAMPLE = Programs.ROOT.resolve("examples/flywheel.yaml");
-
-  /** Pages that are being rewritten: neither their links nor their headings are checked. */
-  private static final Set<String> UNCHECKED =
-      Set.of("architecture.md", "consistency.md", "performance.md");
 
   private final String manual = Files.readString(Programs.ROOT.resolve("docs/configuration.md"));
 
@@ -104,9 +99,6 @@ class ManualTest {
   void everyRelativeLinkLeadsToAFileAndItsHeading() throws IOException {
     List<String> broken = new ArrayList<>();
     for (Path page : pages()) {
-      if (UNCHECKED.contains(page.getFileName().toString())) {
-        continue;
-      }
       for (String link : find(page, "\\]\\((?!https?:)([^)\\s]+)\\)")) {
         if (!resolves(page, link)) {
           broken.add(page.getFileName() + ": " + link);
@@ -138,7 +130,6 @@ class ManualTest {
     Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
     return Files.exists(target)
         && (parts.length == 1
-            || UNCHECKED.contains(target.getFileName().toString())
             || find(target, "(?m)^#+ (.+)$").stream()
                 .map(ManualTest::anchor)
                 .anyMatch(parts[1]::equals));

@@ -29,8 +29,13 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,6 +44,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** The checker, through a proxy whose upstream misbehaves. */
 class ReadYourWritesTest {
   private static final long OPERATIONS = Long.getLong("flywheel.operations", 15_000);
+
+  /** A long run checks several tables at once, since one table's clients mostly wait. */
+  private static final int TABLES = OPERATIONS > 100_000 ? 4 : 1;
+
   private static final long FEW = 3000;
   private static final Duration LAG = Duration.ofMillis(200);
   private static final Duration LATE = Duration.ofMillis(50);
@@ -59,20 +68,30 @@ class ReadYourWritesTest {
   }
 
   @Test
-  void noReadIsStale() throws IOException {
+  void noReadIsStale() throws Exception {
+    ExecutorService checkers = Executors.newFixedThreadPool(TABLES);
     try (MockDynamoDb aws = new MockDynamoDb(lagging, 1).onABadDay().stall(LATE);
         Flywheel proxy =
             Flywheel.start("--upstream=" + aws.uri(), "--cache-scans", "--threads=3")) {
-      CheckResult result = check(proxy.endpoint(), OPERATIONS);
-      System.out.println(result + "\nFaults: " + aws.faults() + "\nUsage: " + aws.usage());
+      Callable<CheckResult> oneTable = () -> check(proxy.endpoint(), OPERATIONS / TABLES);
+      List<CheckResult> results = new ArrayList<>();
+      for (Future<CheckResult> done : checkers.invokeAll(Collections.nCopies(TABLES, oneTable))) {
+        results.add(done.get());
+      }
+      results.forEach(System.out::println);
+      System.out.println("Faults: " + aws.faults() + "\nUsage: " + aws.usage());
 
-      assertThat(result.passed()).as("%s", result).isTrue();
-      assertThat(result.reads().hitRate()).isGreaterThan(0.2);
+      for (CheckResult result : results) {
+        assertThat(result.passed()).as("%s", result).isTrue();
+        assertThat(result.reads().hitRate()).isGreaterThan(0.2);
+      }
       assertThat(lagging.readsWhileBehind()).isPositive();
       assertThat(aws.faults())
           .containsKeys(Fault.THROTTLED, Fault.DELAYED)
           .as("the rare faults, of which a short run may miss one")
           .hasSizeGreaterThan(2);
+    } finally {
+      checkers.shutdown();
     }
   }
 
@@ -108,7 +127,7 @@ class ReadYourWritesTest {
   /** A cache that takes its backend's indexes to be current lays nothing over them. */
   @Test
   void withoutOwnWritesLaidOverALaggingIndexSomeAre() throws IOException {
-    Backend seemsCurrent = lagging::handle;
+    Backend seemsCurrent = request -> lagging.handle(request);
     try (MockDynamoDb served =
         new MockDynamoDb(new CachingBackend(seemsCurrent, CacheSettings.DEFAULTS), 1)) {
       assertThat(check(served.uri(), FEW).violations()).isPositive();

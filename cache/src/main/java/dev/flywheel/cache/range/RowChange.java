@@ -79,7 +79,7 @@ record RowChange(
               earlier.certainty,
               row,
               places,
-              arrivalAfter(earlier),
+              arrivalAfter(earlier, false),
               false,
               earlier.knownAt,
               visibleAt);
@@ -93,7 +93,14 @@ record RowChange(
                 && earlier.fromStream);
     if (supersedes) {
       return new RowChange(
-          item, certainty, row, places, arrivalAfter(earlier), fromStream, knownAt, visibleAt);
+          item,
+          certainty,
+          row,
+          places,
+          arrivalAfter(earlier, true),
+          fromStream,
+          knownAt,
+          visibleAt);
     }
     List<Place> all = new ArrayList<>(earlier.places);
     places.stream().filter(place -> !earlier.mayBeAt(place)).forEach(all::add);
@@ -103,7 +110,7 @@ record RowChange(
         Certainty.UNKNOWN,
         null,
         all,
-        arrivalAfter(earlier),
+        arrivalAfter(earlier, false),
         fromStream && earlier.fromStream,
         knownAt,
         visibleAt);
@@ -122,7 +129,7 @@ record RowChange(
     return places.stream().anyMatch(own -> own.includes(place));
   }
 
-  private Arrival arrivalAfter(RowChange earlier) {
+  private Arrival arrivalAfter(RowChange earlier, boolean supersedes) {
     boolean samePlace =
         earlier.certainty == Certainty.KNOWN
             && earlier.row != null
@@ -131,10 +138,9 @@ record RowChange(
     if (!arrival.moved() || samePlace) {
       return earlier.arrival.moved() ? earlier.arrival : arrival;
     }
-    // It may have been at its new place since the earlier change, which older readers must see.
+    // It may have been where it is since the earlier change, which older readers must see.
     boolean mayHaveStayed =
-        earlier.arrival.moved()
-            && (certainty == Certainty.UNKNOWN || places.stream().anyMatch(earlier::mayBeAt));
+        earlier.arrival.moved() && (!supersedes || places.stream().anyMatch(earlier::mayBeAt));
     return new Arrival(
         mayHaveStayed ? earlier.arrival.at : arrival.at, visibleAt, Arrival.Kind.MOVED_AGAIN);
   }
