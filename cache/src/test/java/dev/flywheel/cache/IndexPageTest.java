@@ -107,6 +107,28 @@ class IndexPageTest {
     assertThat(sortKeys(page.join())).containsExactlyInAnyOrder(0, 1, 7);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBusyItemThatStaysInItsPlaceHoldsUpNoPage(boolean inTransactions) {
+    feed.load(9, i -> Feed.scored(i, 1));
+    feed.backend.records.clear();
+    for (int version = 0; version < 30; version++) {
+      String item =
+          Feed.row("p", 8, ",'g':{'S':'all'},'score':{'N':'1'},'v':{'N':'" + version + "'}");
+      feed.send(inTransactions ? feed.transactPut(item) : feed.put(item));
+      if (version > 2) {
+        reportOneRecord();
+      }
+      long askedAt = feed.backend.nanos;
+      feed.read(query(true, ",'Limit':2"));
+
+      assertThat(Duration.ofNanos(feed.backend.nanos - askedAt))
+          .as("simulated wait")
+          .isLessThan(Duration.ofMillis(1));
+      feed.pass(Duration.ofMillis(100));
+    }
+  }
+
   @Test
   void aPageFromAReplicaBehindTheOneProbedLivesBriefly() {
     feed.load(3, i -> Feed.scored(i + 1, 1));

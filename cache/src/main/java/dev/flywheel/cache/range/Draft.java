@@ -23,6 +23,14 @@ import org.jspecify.annotations.Nullable;
  * from this, and so does not depend on what the shared cache has kept, or on later writes.
  */
 public final class Draft {
+  /**
+   * A client's query.
+   *
+   * @param lagNanos how long the index may lack a write
+   * @param seesOutsideWrites whether to lay over the page what only the stream has reported
+   */
+  record Reader(long startedAt, long maxAge, long lagNanos, boolean seesOutsideWrites) {}
+
   /** A row that a lagging index must show before the order of a page is known. */
   public static final class AwaitedRow {
     private final Item key;
@@ -31,6 +39,10 @@ public final class Draft {
     private AwaitedRow(PageSource source, RowChange change) {
       this.key = requireNonNull(change.row()).decode(source::isKey);
       this.change = change;
+    }
+
+    public EntryKey item() {
+      return change.item();
     }
 
     /** Its key in the index and in the table. */
@@ -61,17 +73,19 @@ public final class Draft {
     final List<RowChange> changes = new ArrayList<>();
     private final Set<ByteBuffer> sortKeys = new HashSet<>();
     private final RangeFill fill;
-    private final long readerStartedAt;
+    private final Reader reader;
 
-    Disturbances(RangeFill fill, long readerStartedAt) {
+    Disturbances(RangeFill fill, Reader reader) {
       this.fill = fill;
-      this.readerStartedAt = readerStartedAt;
+      this.reader = reader;
     }
 
     @Override
     public boolean wasShown(RowChange change, boolean allRead) {
       // The reader need not see a write that came after it began, and must not wait for one.
-      return fill.shows(change, allRead) || change.arrival().at - readerStartedAt > 0;
+      return fill.shows(change, allRead)
+          || change.arrival().at - reader.startedAt > 0
+          || fill.startedAt - reader.startedAt > reader.lagNanos;
     }
 
     @Override
@@ -94,24 +108,23 @@ public final class Draft {
    * Makes the copy and walks it.
    *
    * @param read the items that this reader has read for earlier holes
-   * @param streamed whether to lay over it what only the stream has reported
    */
   Draft(
       RowKeys keys,
       RangeQuery query,
       RangeFill.Outcome filled,
       Map<EntryKey, Entry> read,
-      boolean streamed,
-      long readerStartedAt,
-      long maxAge,
+      Reader reader,
       long now) {
+    long maxAge = reader.maxAge;
     RangeFill fill = filled.fill;
     List<RowChange> overlay =
         filled.overlay.stream()
-            .filter(change -> streamed || !change.fromStream())
+            .filter(change -> reader.seesOutsideWrites || !change.fromStream())
+            .map(change -> reader.lagNanos > 0 ? change.withoutOutsideMoves() : change)
             .map(change -> asKnownTo(change, read.get(change.item()), keys, now, maxAge))
             .toList();
-    Disturbances ties = new Disturbances(fill, readerStartedAt);
+    Disturbances ties = new Disturbances(fill, reader);
     CollectionSet set =
         new CollectionSet(keys.hasTies(), fill.target.generation(), range -> {}, now);
     ItemCollection collection = set.open(query.partition, now);

@@ -125,7 +125,8 @@ public final class RangeCache {
     // Among peers, a stream's record may be all that we know of another member's write.
     boolean streamed =
         lagNanos == 0 || shared.coherence.hasPeers() || (tableAnswers && upkeep.isInCredit());
-    return new Draft(keys, query, filled, read, streamed, readerStartedAt, maxAge, now());
+    Draft.Reader reader = new Draft.Reader(readerStartedAt, maxAge, lagNanos, streamed);
+    return new Draft(keys, query, filled, read, reader, now());
   }
 
   /**

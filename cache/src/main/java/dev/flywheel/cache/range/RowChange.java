@@ -20,7 +20,7 @@ record RowChange(
     Certainty certainty,
     @Nullable ItemBytes row,
     List<Place> places,
-    Arrival arrival,
+    Arrivals arrivals,
     boolean fromStream,
     long knownAt,
     long visibleAt) {
@@ -34,7 +34,26 @@ record RowChange(
         new Arrival(
             now, now + lagNanos, places.isEmpty() ? Arrival.Kind.STAYED : Arrival.Kind.MOVED);
     return new RowChange(
-        item, Certainty.UNKNOWN, null, places, arrival, false, now, now + lagNanos);
+        item,
+        Certainty.UNKNOWN,
+        null,
+        places,
+        Arrivals.of(arrival, false),
+        false,
+        now,
+        now + lagNanos);
+  }
+
+  Arrival arrival() {
+    return arrivals.byAny();
+  }
+
+  /**
+   * The same change, for a client that need not wait for a lagging index to show outside writes.
+   */
+  RowChange withoutOutsideMoves() {
+    Arrivals own = Arrivals.of(arrivals.byProxy(), false);
+    return new RowChange(item, certainty, row, places, own, fromStream, knownAt, visibleAt);
   }
 
   /** Whether the slot holds just what this change says. */
@@ -44,24 +63,31 @@ record RowChange(
 
   /** Whether a read that started at this time is sure to show the item wherever it has gone. */
   boolean isShownTo(long readStartedAt) {
-    return places.stream().allMatch(place -> arrival.isShownTo(place, readStartedAt));
+    return places.stream().allMatch(place -> arrival().isShownTo(place, readStartedAt));
   }
 
   /** Whether every replica of the index showed it by then, and not just one that was asked. */
   boolean isVisibleTo(long readStartedAt) {
-    return arrival.isVisibleTo(readStartedAt);
+    return arrival().isVisibleTo(readStartedAt);
   }
 
   /** The same change, known less well. */
   RowChange downTo(Certainty less) {
     ItemBytes kept = less == Certainty.UNKNOWN ? null : row;
-    return new RowChange(item, less, kept, places, arrival, fromStream, knownAt, visibleAt);
+    return new RowChange(item, less, kept, places, arrivals, fromStream, knownAt, visibleAt);
   }
 
   /** This change, once a read has shown how the item is now. */
   RowChange resolvedBy(RowChange read) {
     return new RowChange(
-        item, Certainty.KNOWN, read.row, read.places, arrival, fromStream, read.knownAt, visibleAt);
+        item,
+        Certainty.KNOWN,
+        read.row,
+        read.places,
+        arrivals,
+        fromStream,
+        read.knownAt,
+        visibleAt);
   }
 
   /** One change that stands for this and an earlier one, neither of which a fill need show. */
@@ -79,7 +105,7 @@ record RowChange(
               earlier.certainty,
               row,
               places,
-              arrivalAfter(earlier, false),
+              arrivalsAfter(earlier, false),
               false,
               earlier.knownAt,
               visibleAt);
@@ -97,7 +123,7 @@ record RowChange(
           certainty,
           row,
           places,
-          arrivalAfter(earlier, true),
+          arrivalsAfter(earlier, true),
           fromStream,
           knownAt,
           visibleAt);
@@ -110,7 +136,7 @@ record RowChange(
         Certainty.UNKNOWN,
         null,
         all,
-        arrivalAfter(earlier, false),
+        arrivalsAfter(earlier, false),
         fromStream && earlier.fromStream,
         knownAt,
         visibleAt);
@@ -129,19 +155,8 @@ record RowChange(
     return places.stream().anyMatch(own -> own.includes(place));
   }
 
-  private Arrival arrivalAfter(RowChange earlier, boolean supersedes) {
-    boolean samePlace =
-        earlier.certainty == Certainty.KNOWN
-            && earlier.row != null
-            && places.size() == 1
-            && earlier.mayBeAt(places.get(0));
-    if (!arrival.moved() || samePlace) {
-      return earlier.arrival.moved() ? earlier.arrival : arrival;
-    }
-    // It may have been where it is since the earlier change, which older readers must see.
-    boolean mayHaveStayed =
-        earlier.arrival.moved() && (!supersedes || places.stream().anyMatch(earlier::mayBeAt));
-    return new Arrival(
-        mayHaveStayed ? earlier.arrival.at : arrival.at, visibleAt, Arrival.Kind.MOVED_AGAIN);
+  private Arrivals arrivalsAfter(RowChange earlier, boolean supersedes) {
+    boolean mayHaveStayed = !supersedes || places.stream().anyMatch(earlier::mayBeAt);
+    return earlier.arrivals.followedBy(arrival(), fromStream, mayHaveStayed);
   }
 }

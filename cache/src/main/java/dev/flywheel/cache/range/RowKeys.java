@@ -83,13 +83,15 @@ record RowKeys(
         new Arrival(
             now,
             now + lagNanos,
-            mayHaveEntered && !places.isEmpty() ? Arrival.Kind.MOVED : Arrival.Kind.STAYED);
+            mayHaveEntered && !places.isEmpty() ? Arrival.Kind.MOVED : Arrival.Kind.STAYED,
+            row == null ? null : places.get(0),
+            change.certainty() == Certainty.KNOWN || change.fromStream());
     return new RowChange(
         change.key(),
         change.certainty(),
         row,
         places,
-        arrival,
+        Arrivals.of(arrival, change.fromStream()),
         change.fromStream(),
         change.knownAt(),
         now + lagNanos);
@@ -105,7 +107,7 @@ record RowKeys(
         Certainty.KNOWN,
         item != null && isHere ? rowOf(item) : null,
         isHere ? List.of(placeOf(key, null)) : List.of(),
-        new Arrival(now, now, Arrival.Kind.MOVED),
+        Arrivals.of(new Arrival(now, now, Arrival.Kind.MOVED), false),
         false,
         read.lifetime().bornAt(),
         now);

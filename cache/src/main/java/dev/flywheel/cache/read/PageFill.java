@@ -173,8 +173,14 @@ final class PageFill {
   private CompletableFuture<Reply> await(List<Draft.AwaitedRow> awaited, RangeQuery rows) {
     boolean lags = read.source.isGlobalIndex() && cache.coherence().indexLagNanos() > 0;
     return (lags ? probe(awaited) : completedFuture(true))
-        .thenCompose(shown -> shown ? completedFuture(null) : pause().thenApply(done -> null))
+        .thenCompose(shown -> shown ? completedFuture(null) : pauseFor(awaited))
         .thenCompose(done -> start(rows, Payer.NOBODY));
+  }
+
+  private CompletableFuture<@Nullable Void> pauseFor(List<Draft.AwaitedRow> awaited) {
+    // If they have been written since we read them, the index may never show what we wait for.
+    awaited.forEach(row -> itemsRead.remove(row.item()));
+    return pause().thenApply(done -> null);
   }
 
   /** The newest row goes first: while the index lacks it, the others are not worth asking about. */
