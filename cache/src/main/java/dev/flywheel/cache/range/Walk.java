@@ -13,7 +13,6 @@ import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +105,7 @@ public final class Walk {
     if (collection.owner().hasTies() && walk.holes.isEmpty()) {
       Ranks.orderUnranked(walk.slots, direction);
     }
-    walk.slots.stream().map(slot -> slot.row).filter(Objects::nonNull).forEach(walk.rows::add);
+    walk.slots.forEach(slot -> walk.rows.add(requireNonNull(slot.row)));
     return walk;
   }
 

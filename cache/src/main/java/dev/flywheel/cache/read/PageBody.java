@@ -19,26 +19,33 @@ import java.util.stream.Collectors;
 
 /** A query's reply, made from the rows that it walked. */
 record PageBody(Walk walk, PageRequest page, PageSource source) implements Body {
+  private static final int AROUND_ITEMS = "\"Items\":[],".length();
+
   @Override
   public long work() {
-    return length()
+    return lengthOf(walk.rows())
         / (page.projection() == null && page.filter().paths().isEmpty() ? COPY_SPEED : 1);
   }
 
   @Override
   public byte[] render(Spending spending, MemoryBudget.Share room) {
     List<ItemBytes> items = filtered(room);
-    boolean counts = page.select() == Select.COUNT;
-    int length = counts ? 0 : items.stream().mapToInt(item -> item.length() + 1).sum();
-    room.take(2L * length);
-    JsonBytes out =
-        new JsonBytes((page.projection() == null ? length : length / 8) + 256).append('{');
-    if (!counts) {
-      out.field("Items").append('[');
-      items.forEach(item -> item.writeTo(out.comma(), page.projection()));
-      out.append(']');
+    byte[] rest = allButItems(items.size(), spending);
+    if (page.select() == Select.COUNT) {
+      return rest;
     }
-    out.field("Count").append(items.size()).field("ScannedCount").append(walk.rows().size());
+    int length = (int) lengthOf(items) + Math.max(0, items.size() - 1);
+    room.take(2L * length);
+    // Without a projection the length is exact, which saves copying the whole reply once more.
+    int expected = AROUND_ITEMS + (page.projection() == null ? length : length / 8) + rest.length;
+    JsonBytes out = new JsonBytes(expected).append('{').field("Items").append('[');
+    items.forEach(item -> item.writeTo(out.comma(), page.projection()));
+    return out.append(']').comma().append(rest, 1, rest.length).toBytes();
+  }
+
+  private byte[] allButItems(int count, Spending spending) {
+    JsonBytes out = new JsonBytes(128).append('{');
+    out.field("Count").append(count).field("ScannedCount").append(walk.rows().size());
     ItemBytes lastKey = walk.lastKey(source);
     if (lastKey != null) {
       lastKey.writeTo(out.field("LastEvaluatedKey"));
@@ -64,9 +71,9 @@ record PageBody(Walk walk, PageRequest page, PageSource source) implements Body 
     return passed;
   }
 
-  private long length() {
+  private static long lengthOf(List<ItemBytes> rows) {
     long length = 0;
-    for (ItemBytes row : walk.rows()) {
+    for (ItemBytes row : rows) {
       length += row.length();
     }
     return length;
