@@ -142,8 +142,8 @@ public final class Parameters {
   }
 
   public boolean flag(String name, boolean byDefault) {
-    JsonNode value = typed(name, node -> node.isBoolean() || node.isTextual(), "a boolean");
-    return value == null ? byDefault : ValueJson.readBoolean(value);
+    JsonNode value = typed(name, JsonNode::isBoolean, "a boolean");
+    return value == null ? byDefault : value.booleanValue();
   }
 
   public long number(String name, long min, long max, long byDefault) {
