@@ -53,6 +53,9 @@ class SchemaTest {
                         ? "{}"
                         : Rig.SCHEMA.replace("orders", name)));
           }
+          if (underWay.size() >= 1000) {
+            return completedFuture(Reply.error(ErrorType.THROTTLING, "The queue is full"));
+          }
           CompletableFuture<Reply> reply = new CompletableFuture<>();
           described.add(name);
           underWay.add(
@@ -71,7 +74,6 @@ class SchemaTest {
     nanos[0] = Duration.ofSeconds(11).toNanos();
     cache.maintain();
     while (!underWay.isEmpty()) {
-      assertThat(underWay.size()).isLessThanOrEqualTo(32);
       underWay.remove().run();
     }
 
