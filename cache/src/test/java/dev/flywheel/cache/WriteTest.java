@@ -248,7 +248,7 @@ class WriteTest {
   }
 
   @Test
-  void partiqlInvalidatesByKeyAndItsReadsKillNothing() {
+  void partiqlInvalidatesByKeyAndItsReadsInvalidateNothing() {
     rig.through(statement("SELECT anything that we cannot parse"), "{}");
     rig.through(statement("/* traced */ SELECT * FROM orders WHERE pk = ?"), "{}");
     rig.through(

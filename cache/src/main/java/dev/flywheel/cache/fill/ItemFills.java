@@ -97,7 +97,7 @@ public final class ItemFills {
     Unawaited.logFailureOf(
         forwarder
             .send(request)
-            .exceptionally(fault -> Unanswered.REPLY)
+            .exceptionally(Unanswered::after)
             .thenAccept(
                 reply -> {
                   Map<EntryKey, Entry.Content> read = read(table, request, led, reply, spending);

@@ -66,7 +66,7 @@ public final class RangeFills {
     Unawaited.logFailureOf(
         forwarder
             .send(spending.request(Operation.QUERY, query))
-            .exceptionally(fault -> Unanswered.REPLY)
+            .exceptionally(Unanswered::after)
             .thenAccept(
                 reply ->
                     source

@@ -10,7 +10,17 @@ public final class Unanswered {
    */
   public static final Reply REPLY = Reply.error(ErrorType.VALIDATION, "The fill gave no answer");
 
+  private static final System.Logger LOG = System.getLogger(Unanswered.class.getName());
+
   private Unanswered() {}
+
+  /**
+   * Backends fail with replies, so an exception is a bug. Its client still gets to ask for itself.
+   */
+  public static Reply after(Throwable bug) {
+    LOG.log(System.Logger.Level.ERROR, "The cache failed to fill a read", bug);
+    return REPLY;
+  }
 
   /**
    * The error to go by, given a reply that did not answer. Only a backend that is down and a table

@@ -131,7 +131,7 @@ final class ExactPageRead extends Read {
           cache
               .forwarder()
               .send(fill)
-              .exceptionally(fault -> Unanswered.REPLY)
+              .exceptionally(Unanswered::after)
               .thenAccept(
                   reply -> cache.fills().finish(claim.fill(), reply, content(reply, paid), payer)));
     }

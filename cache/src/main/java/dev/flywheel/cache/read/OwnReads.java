@@ -6,7 +6,6 @@ import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.error.ErrorType;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +17,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * answered is answered. Its reply is never stored.
  */
 public final class OwnReads {
-  private static final System.Logger LOG = System.getLogger(OwnReads.class.getName());
-
   /** The backend's own deadline should come first, since it can say more about the cause. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
@@ -73,13 +70,8 @@ public final class OwnReads {
   CompletableFuture<Reply> orElse(Read read, CompletableFuture<Reply> filled) {
     Wait wait = new Wait(read, cache.now());
     waits.add(wait);
-    Unawaited.logFailureOf(filled.exceptionally(OwnReads::bug).thenAccept(wait::fillEnded));
+    Unawaited.logFailureOf(filled.exceptionally(Unanswered::after).thenAccept(wait::fillEnded));
     return wait.answer;
-  }
-
-  private static Reply bug(Throwable fault) {
-    LOG.log(Level.ERROR, "The cache failed to fill a read", fault);
-    return Unanswered.REPLY;
   }
 
   /** One client's wait. */
