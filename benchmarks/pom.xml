@@ -40,6 +40,15 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <!-- Two more of the SDK's HTTP clients, to time a hit through each. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>aws-crt-client</artifactId>
+    </dependency>
     <!-- The microbenchmarks are test sources, which keeps JMH out of the release. -->
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

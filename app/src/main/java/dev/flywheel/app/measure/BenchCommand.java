@@ -25,7 +25,7 @@ public final class BenchCommand extends MeasuringCommand {
       names = "--workload",
       paramLabel = "NAME",
       description = {
-        "Timed, for latency: b, c, hot-key or single-table.",
+        "Timed, for latency: b, c, hot-key, single-table or twitter-52.",
         "Patterns, for hit rates and read units: patterns for all, or some of feed, since, facets,"
             + " index, list-then-detail, cold, mostly-cold and cold-to-hot, with commas between."
       })

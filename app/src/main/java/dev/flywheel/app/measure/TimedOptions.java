@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
 /** The options of a timed workload, which measures latency, and the run that they describe. */
@@ -59,13 +61,14 @@ final class TimedOptions {
   @Option(
       names = "--item-size",
       paramLabel = "SIZE",
-      defaultValue = "1KB",
+      showDefaultValue = Visibility.NEVER,
       converter = Units.Size.class,
-      description = "Timed: the size of each item, as JSON.")
-  long itemSize;
+      description = "Timed: the size of each item, as JSON. Default: 1KB, and 273B for twitter-52.")
+  @Nullable Long itemSize;
 
   BenchReport run(Workload workload, long seed, BenchServers servers) throws IOException {
-    int itemBytes = (int) Math.min(itemSize, Integer.MAX_VALUE);
+    int itemBytes =
+        itemSize == null ? workload.itemBytes() : (int) Math.min(itemSize, Integer.MAX_VALUE);
     BenchSettings settings =
         new BenchSettings(
             workload, client, items, itemBytes, connections, rate, duration, warmUp, seed);

@@ -11,6 +11,7 @@ import dev.flywheel.tools.client.Requests;
 import dev.flywheel.tools.client.ScratchTable;
 import dev.flywheel.tools.client.Workers;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -25,7 +26,11 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
   static final int ITEM_BYTES = 1024;
   static final int ITEMS_PER_QUERY = 10;
 
+  /** The first thousand partition keys differ only in the three digits that follow this. */
+  static final String PREFIX_OF_FIRST_KEYS = "user#10000";
+
   private static final int BATCH_BYTES = 500_000;
+  private static final int FIRST_NUMBER = 10_000_000;
   private static final int READERS = 4;
 
   /** A cache may decline to store what is read only once. */
@@ -56,12 +61,25 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
 
   /** The usual 1,000 keys of 1 KB. */
   static Dataset standard(Endpoint endpoint) throws IOException {
-    return create(endpoint, ITEM_BYTES, 1).load(0, KEYS);
+    return standard(endpoint, 1);
+  }
+
+  static Dataset standard(Endpoint endpoint, int itemsPerKey) throws IOException {
+    return create(endpoint, ITEM_BYTES, itemsPerKey).load(0, KEYS);
   }
 
   Dataset load(int fromKey, int toKey) throws IOException {
     table.load(fromKey * itemsPerKey, toKey * itemsPerKey, this::item);
     return this;
+  }
+
+  /** Writes the first thousand keys again, through a proxy. */
+  void writeEach(Endpoint proxy) throws IOException {
+    try (RawClient client = new RawClient(proxy)) {
+      for (int key = 0; key < KEYS; key++) {
+        client.require(Operation.PUT_ITEM, write(key));
+      }
+    }
   }
 
   /** Reads each key several times in a row through a proxy, so that it caches them. */
@@ -82,11 +100,7 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
   private void readRepeatedly(RawClient client, int fromKey, int toKey) throws IOException {
     byte[] request =
         itemsPerKey == 1
-            ? client.encode(
-                Operation.BATCH_GET_ITEM,
-                table
-                    .requests()
-                    .batchGet(IntStream.range(fromKey, toKey).mapToObj(this::key).toList()))
+            ? client.encode(Operation.BATCH_GET_ITEM, readBatch(IntStream.range(fromKey, toKey)))
             : client.encode(Operation.QUERY, read(fromKey));
     for (int i = 0; i < READS_TO_FILL; i++) {
       Reply reply = client.send(request);
@@ -109,6 +123,10 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
         : table.requests().query(partition(key));
   }
 
+  ObjectNode readBatch(IntStream keys) {
+    return table.requests().batchGet(keys.mapToObj(this::key).toList());
+  }
+
   /** A Query of the same items, whose body ends in a bound below all of their sort keys. */
   ObjectNode readAbove(int key, long bound) {
     ObjectNode query = Requests.narrow(read(key), Requests.SORT + " > :s");
@@ -123,17 +141,27 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
     return itemBytes * itemsPerKey;
   }
 
-  /** Whether a reply holds exactly the key's items. */
-  boolean answers(int key, Reply reply) {
+  /** Whether a reply holds exactly what one of this dataset's reads asks for. */
+  boolean answers(JsonNode request, Reply reply) {
     if (!reply.isOk()) {
       return false;
     }
-    ObjectNode json = reply.json();
-    JsonNode items =
-        itemsPerKey == 1 ? json.arrayNode().add(json.path("Item")) : json.path("Items");
-    return items.size() == itemsPerKey
-        && IntStream.range(0, itemsPerKey)
-            .allMatch(i -> item(key * itemsPerKey + i).equals(items.get(i)));
+    List<String> projected =
+        request.path("ExpressionAttributeNames").valueStream().map(JsonNode::asText).toList();
+    // A read's only string values are its partition keys.
+    List<ObjectNode> expected =
+        request.findValuesAsText("S").stream()
+            .mapToInt(
+                partition ->
+                    Integer.parseInt(partition.substring(partition.indexOf('#') + 1))
+                        - FIRST_NUMBER)
+            .flatMap(key -> IntStream.range(key * itemsPerKey, (key + 1) * itemsPerKey))
+            .mapToObj(number -> projected.isEmpty() ? item(number) : item(number).retain(projected))
+            .toList();
+    List<JsonNode> items = reply.json().findParents(Requests.PARTITION);
+    return request.has("RequestItems")
+        ? items.size() == expected.size() && items.containsAll(expected)
+        : items.equals(expected);
   }
 
   private ObjectNode item(int number) {
@@ -148,7 +176,7 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
     return Requests.key(partition(number / itemsPerKey), number % itemsPerKey);
   }
 
-  private static String partition(int key) {
-    return "user#" + (10_000_000 + key);
+  static String partition(int key) {
+    return "user#" + (FIRST_NUMBER + key);
   }
 }

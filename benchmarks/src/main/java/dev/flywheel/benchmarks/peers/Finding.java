@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.tools.report.TextTable;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +17,20 @@ record Finding(String title, Quantity headline, List<Row> rows, List<Ratio> rati
    * Under load, a server that is busy for less of the time than this was waiting for the client.
    */
   private static final double SATURATED_PERCENT = 90;
+
+  /** Runs two contenders, and holds the first one's rate to a multiple of the second's. */
+  static Finding ofDuel(
+      Rig rig, String title, Contender first, Contender second, String ratio, double target)
+      throws IOException {
+    List<Row> rows = Contender.interleave(rig, List.of(first, second));
+    return new Finding(
+        title + ", " + Generator.CONNECTIONS + " connections",
+        Quantity.RATE,
+        rows,
+        List.of(
+            Ratio.atLeast(ratio, rows.get(0).over(rows.get(1), Quantity.RATE), target),
+            Ratio.perCpuSecond(ratio, rows.get(0), rows.get(1))));
+  }
 
   List<String> notes() {
     List<String> notes = new ArrayList<>();

@@ -6,7 +6,9 @@ import java.nio.ByteBuffer;
 /** Finds where a reply ends, with no more parsing than that takes. */
 enum Framing {
   HTTP("HTTP/1.1 200", "content-length: "),
-  REDIS("$", "$");
+  REDIS("$", "$"),
+  /** Its values are all of one size, so it ends at its least length. */
+  REDIS_LIST("*", "");
 
   private final String success;
   private final String lengthLine;
@@ -22,6 +24,9 @@ enum Framing {
    * @throws IOException if it is an error, or has a shorter body than it should
    */
   boolean isComplete(ByteBuffer received, int leastBody) throws IOException {
+    if (this == REDIS_LIST) {
+      return received.position() >= leastBody && startsWith(received, 0, success);
+    }
     int body = 0;
     for (int line = 0, at = 0; at < received.position(); at++) {
       if (received.get(at) != '\n') {

@@ -10,9 +10,16 @@ import java.util.Map;
 interface Generator {
   int CONNECTIONS = 64;
 
-  /** The replies of a round. */
-  record Totals(long requests, double seconds) {
+  /** The replies of a round, with their latencies if it had one connection. */
+  record Totals(long requests, double seconds, Map<Quantity, Double> latencies) {
+    Totals(long requests, double seconds) {
+      this(requests, seconds, Map.of());
+    }
+
     Map<Quantity, Double> figures(Server server, Duration cpuBefore) {
+      if (!latencies.isEmpty()) {
+        return latencies;
+      }
       double cpuSeconds = server.cpuTime().minus(cpuBefore).toNanos() / 1e9;
       return Map.of(
           Quantity.RATE, (double) requests / seconds,

@@ -8,7 +8,9 @@ import static dev.flywheel.protocol.CacheOutcome.MISS;
 
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Server;
+import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -21,7 +23,7 @@ final class LatencyMeasures {
     FlywheelProcess origin = rig.flywheel("store");
     Dataset dataset = Dataset.standard(origin.endpoint());
     SerialLoad nginx =
-        SerialLoad.reading(Nginx.caching(rig, origin.server(), dataset), dataset, HIT);
+        SerialLoad.reading(Nginx.caching(rig, origin.server(), dataset.replyBytes()), dataset, HIT);
     FlywheelProcess proxy = rig.flywheel("serve");
     SerialLoad flywheel =
         SerialLoad.reading(proxy.server(), Dataset.standard(proxy.endpoint()), HIT);
@@ -37,6 +39,23 @@ final class LatencyMeasures {
         List.of(
             Ratio.atMost("Flywheel / nginx, p50", rows.get(0).over(rows.get(1), P50), 1),
             Ratio.atMost("Flywheel / nginx, p99", rows.get(0).over(rows.get(1), P99), 2)));
+  }
+
+  /** wrk counts the requests that a pause has held back, as if they had been sent meanwhile. */
+  static Finding tail(Rig rig) throws IOException {
+    HttpLoad.Client wrk = HttpLoad.Client.WRK_ON_ONE_CONNECTION;
+    List<Row> rows =
+        Contender.interleave(
+            rig,
+            List.of(
+                Target.flywheel(rig, 1).under(rig, PeerMeasures.FLYWHEEL, Reads::whole, wrk),
+                Target.nginx(rig, 1, Dataset.ITEM_BYTES)
+                    .under(rig, PeerMeasures.NGINX, Reads::whole, wrk)));
+    return new Finding(
+        "GetItem hit latency by wrk, with the requests that pauses hold back: 1 KB, one connection",
+        P99,
+        rows,
+        List.of(Ratio.atMost("Flywheel / nginx, p99", rows.get(0).over(rows.get(1), P99), 1)));
   }
 
   static Finding distance(Rig rig) throws IOException {
@@ -67,16 +86,24 @@ final class LatencyMeasures {
 
   static Finding miss(Rig rig) throws IOException {
     FlywheelProcess origin = rig.flywheel("store");
-    Dataset dataset = Dataset.standard(origin.endpoint());
-    // Each entry is stored, and has expired by the time that its key comes round again.
+    Dataset written = Dataset.standard(origin.endpoint());
+    Dataset unwritten = Dataset.standard(origin.endpoint());
+    // What is stored has expired by the time that its key comes round again.
     Server proxy =
         rig.flywheel("serve", "--upstream=" + origin.endpoint(), "--item-ttl=10ms").server();
+    // A key that was written in the last minute is always filled. Fills of the others do not pay.
+    Contender.Load filled =
+        length -> {
+          written.writeEach(Endpoint.of(proxy.uri()));
+          return SerialLoad.reading(proxy, written, MISS).run(length);
+        };
     return overhead(
         rig,
         "a miss",
-        SerialLoad.reading(proxy, dataset, MISS),
-        SerialLoad.reading(Nginx.plain(rig, origin.server()), dataset, BYPASS),
-        SerialLoad.reading(origin.server(), dataset, BYPASS));
+        SerialLoad.reading(origin.server(), written, BYPASS),
+        SerialLoad.reading(Nginx.plain(rig, origin.server()), written, BYPASS),
+        new Contender("Flywheel, filling", filled),
+        new Contender("Flywheel, forwarding", SerialLoad.reading(proxy, unwritten, MISS)));
   }
 
   static Finding write(Rig rig) throws IOException {
@@ -86,27 +113,33 @@ final class LatencyMeasures {
     return overhead(
         rig,
         "a write",
-        SerialLoad.writing(proxy, dataset),
+        SerialLoad.writing(origin.server(), dataset),
         SerialLoad.writing(Nginx.plain(rig, origin.server()), dataset),
-        SerialLoad.writing(origin.server(), dataset));
+        new Contender("Flywheel", SerialLoad.writing(proxy, dataset)));
   }
 
   private static Finding overhead(
-      Rig rig, String request, SerialLoad flywheel, SerialLoad nginx, SerialLoad direct)
+      Rig rig, String request, SerialLoad direct, SerialLoad nginx, Contender... flywheel)
       throws IOException {
-    List<Row> rows =
-        Contender.interleave(
-            rig,
-            List.of(
-                new Contender("direct", direct),
-                new Contender("Flywheel", flywheel),
-                new Contender("nginx, plain proxy", nginx)));
+    List<Contender> contenders =
+        new ArrayList<>(
+            List.of(new Contender("direct", direct), new Contender("nginx, plain proxy", nginx)));
+    contenders.addAll(List.of(flywheel));
+    List<Row> rows = Contender.interleave(rig, contenders);
     double base = rows.get(0).median(P50);
-    double ratio = (rows.get(1).median(P50) - base) / (rows.get(2).median(P50) - base);
+    double byNginx = rows.get(1).median(P50) - base;
     return new Finding(
         "Time that a proxy adds to " + request + ": 1 KB, one connection, nothing simulated",
         P50,
         rows,
-        List.of(Ratio.atMost("added by Flywheel / by nginx, p50", ratio, 2)));
+        rows.stream()
+            .skip(2)
+            .map(
+                row ->
+                    Ratio.atMost(
+                        "added by " + row.name() + " / by nginx, p50",
+                        (row.median(P50) - base) / byNginx,
+                        1.8))
+            .toList());
   }
 }

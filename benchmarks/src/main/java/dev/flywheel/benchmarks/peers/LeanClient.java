@@ -13,7 +13,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The same client for HTTP and for Redis, which spends one write and one read on a request. On one
@@ -26,21 +25,28 @@ final class LeanClient implements Generator {
   private final ByteBuffer requests;
   private final Framing framing;
   private final int replyBytes;
-  private final @Nullable SerialNumber serial;
+  private final Variation variation;
+  private final int headBytes;
   private final ByteBuffer buffers = ByteBuffer.allocateDirect(CONNECTIONS * BUFFER_BYTES);
 
   LeanClient(URI server, Prebuilt requests, Framing framing, int replyBytes) throws IOException {
-    this(server, requests, framing, replyBytes, null);
+    this(server, requests, framing, replyBytes, Variation.NONE, 0);
   }
 
-  /** With a serial number, it never sends the same request twice. */
+  /** The first {@code headBytes} of each request get a write of their own, unless that is 0. */
   LeanClient(
-      URI server, Prebuilt requests, Framing framing, int replyBytes, @Nullable SerialNumber serial)
+      URI server,
+      Prebuilt requests,
+      Framing framing,
+      int replyBytes,
+      Variation variation,
+      int headBytes)
       throws IOException {
     this.server = new InetSocketAddress(server.getHost(), server.getPort());
     this.framing = framing;
     this.replyBytes = replyBytes;
-    this.serial = serial;
+    this.variation = variation;
+    this.headBytes = headBytes;
     try (FileChannel file = FileChannel.open(requests.file(), READ, WRITE)) {
       this.requests = file.map(FileChannel.MapMode.PRIVATE, 0, file.size()).load();
     }
@@ -113,13 +119,16 @@ final class LeanClient implements Generator {
     for (byte digit = requests.get(); digit != '\n'; digit = requests.get()) {
       length = 10 * length + digit - '0';
     }
-    requests.limit(requests.position() + length);
-    if (serial != null) {
-      serial.stamp(requests);
-    }
-    while (requests.hasRemaining()) {
+    int end = requests.position() + length;
+    variation.apply(requests.limit(end));
+    sendUpTo(requests.position() + headBytes, channel);
+    sendUpTo(end, channel);
+    requests.limit(requests.capacity());
+  }
+
+  private void sendUpTo(int end, SocketChannel channel) throws IOException {
+    for (requests.limit(end); requests.hasRemaining(); ) {
       channel.write(requests);
     }
-    requests.limit(requests.capacity());
   }
 }

@@ -6,46 +6,74 @@ import java.util.Locale;
 /** What the comparison can measure. */
 enum Measure {
   GET,
-  LATENCY,
+  PROJECTION,
+  BATCH,
+  NEW_BATCH,
   QUERY,
   NEW_QUERY,
+  APART,
+  SIGNED,
+  KEYS,
   BASELINE_GET,
   BASELINE_QUERY,
-  SIGNED,
+  UNCACHED,
+  LATENCY,
+  TAIL,
   DISTANCE,
   MISS,
   WRITE,
-  KEYS,
+  THREADS,
+  START,
+  WARMING,
+  JAVA_SDK,
+  JAVASCRIPT_SDK,
+  PYTHON_SDK,
   HEAP,
-  LRU,
-  UNCACHED;
+  LRU;
 
-  /** Whether the settings give it what it needs, so that it is taken when no measure is named. */
+  /** Whether the settings give it what it needs. It is then taken when no measure is named. */
   boolean suits(Settings settings) {
     return switch (this) {
       case BASELINE_GET, BASELINE_QUERY -> settings.baseline != null;
-      case NEW_QUERY -> !settings.stockClients;
+      case NEW_BATCH, NEW_QUERY, APART -> !settings.stockClients;
       default -> true;
     };
   }
 
   Finding take(Settings settings) throws IOException {
+    if (!suits(settings)) {
+      throw new IOException(
+          this == BASELINE_GET || this == BASELINE_QUERY
+              ? "It needs --baseline, the launcher of another build"
+              : "wrk can only repeat whole requests: leave out --stock-clients");
+    }
     try (Rig rig = new Rig(settings)) {
       return switch (this) {
-        case GET -> ThroughputMeasures.get(rig);
+        case GET -> PeerMeasures.get(rig);
+        case PROJECTION -> PeerMeasures.projection(rig);
+        case BATCH -> PeerMeasures.batch(rig);
+        case NEW_BATCH -> PeerMeasures.newBatch(rig);
+        case QUERY -> PeerMeasures.query(rig);
+        case APART -> PeerMeasures.apart(rig);
+        case UNCACHED -> PeerMeasures.uncached(rig);
+        case NEW_QUERY -> SelfMeasures.newQuery(rig);
+        case SIGNED -> SelfMeasures.signed(rig);
+        case KEYS -> SelfMeasures.manyKeys(rig);
+        case BASELINE_GET -> SelfMeasures.getBesideBaseline(rig);
+        case BASELINE_QUERY -> SelfMeasures.queryBesideBaseline(rig);
         case LATENCY -> LatencyMeasures.hits(rig);
-        case QUERY -> ThroughputMeasures.query(rig);
-        case NEW_QUERY -> ThroughputMeasures.newQuery(rig);
-        case BASELINE_GET -> ThroughputMeasures.getBesideBaseline(rig);
-        case BASELINE_QUERY -> ThroughputMeasures.queryBesideBaseline(rig);
-        case SIGNED -> ThroughputMeasures.signed(rig);
+        case TAIL -> LatencyMeasures.tail(rig);
         case DISTANCE -> LatencyMeasures.distance(rig);
         case MISS -> LatencyMeasures.miss(rig);
         case WRITE -> LatencyMeasures.write(rig);
-        case KEYS -> ThroughputMeasures.manyKeys(rig);
+        case THREADS -> ThreadMeasure.take(rig);
+        case START -> StartMeasures.start(rig);
+        case WARMING -> StartMeasures.warming(rig);
+        case JAVA_SDK -> SdkMeasures.java(rig);
+        case JAVASCRIPT_SDK -> SdkMeasures.javascript(rig);
+        case PYTHON_SDK -> SdkMeasures.python(rig);
         case HEAP -> MemoryMeasures.heap(rig);
         case LRU -> MemoryMeasures.hitRate(rig);
-        case UNCACHED -> ThroughputMeasures.uncached(rig);
       };
     }
   }

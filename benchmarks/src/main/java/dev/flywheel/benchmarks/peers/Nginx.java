@@ -30,6 +30,7 @@ final class Nginx {
         }
         server {
           listen 127.0.0.1:%d;
+          listen unix:%s;
           location / {
             proxy_pass http://origin;
             proxy_http_version 1.1;
@@ -57,21 +58,31 @@ final class Nginx {
 
   private Nginx() {}
 
-  static Server caching(Rig rig, Server origin, Dataset dataset) throws IOException {
+  static Server caching(Rig rig, Server origin, int replyBytes) throws IOException {
     // Measured: corked sendfile wins for 10 KB replies, and for 1 KB it gains nothing over a copy.
-    return start(
-        rig, origin, CACHING + (dataset.replyBytes() > 4096 ? "sendfile on; tcp_nopush on;" : ""));
+    return start(rig, origin, CACHING + (replyBytes > 4096 ? "sendfile on; tcp_nopush on;" : ""));
   }
 
   static Server plain(Rig rig, Server origin) throws IOException {
     return start(rig, origin, "");
   }
 
+  /** The Unix socket on which it listens too. */
+  static Path socketOf(Rig rig, Server nginx) {
+    return socket(rig, nginx.uri().getPort());
+  }
+
+  private static Path socket(Rig rig, int port) {
+    return rig.folder().resolve(port + ".socket");
+  }
+
   private static Server start(Rig rig, Server origin, String directives) throws IOException {
     int port = Server.freePort();
     Path prefix = Files.createTempDirectory(rig.folder(), "nginx");
     Path file = prefix.resolve("nginx.conf");
-    Files.writeString(file, CONFIGURATION.formatted(origin.uri().getAuthority(), port, directives));
+    Files.writeString(
+        file,
+        CONFIGURATION.formatted(origin.uri().getAuthority(), port, socket(rig, port), directives));
     return rig.start(port, "nginx", "-p", prefix, "-e", "stderr", "-c", file);
   }
 }

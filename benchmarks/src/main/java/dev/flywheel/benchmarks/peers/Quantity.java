@@ -8,6 +8,7 @@ enum Quantity {
   P50("p50 µs", "%,.1f"),
   P99("p99 µs", "%,.1f"),
   P999("p99.9 µs", "%,.1f"),
+  MILLISECONDS("ms", "%,.0f"),
   SERVER_CPU("server CPU µs/request", "%,.2f"),
   SERVER_BUSY("server busy %", "%.0f"),
   ENTRIES("entries", "%,.0f"),

@@ -1,6 +1,7 @@
 package dev.flywheel.benchmarks.peers;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 
 /** A ratio within one run, beside its target. A ratio without a target has an empty one. */
 record Ratio(String name, double value, String target, boolean met) {
@@ -25,7 +26,13 @@ record Ratio(String name, double value, String target, boolean met) {
     return new Ratio(name, value, "", true);
   }
 
+  /** The same two rows' requests for each second of their servers' CPU. */
+  static Ratio perCpuSecond(String name, Row first, Row second) {
+    return withoutTarget(
+        name + ", per second of server CPU", second.over(first, Quantity.SERVER_CPU));
+  }
+
   private static String plain(double bound) {
-    return BigDecimal.valueOf(bound).stripTrailingZeros().toPlainString();
+    return BigDecimal.valueOf(bound).round(new MathContext(3)).stripTrailingZeros().toPlainString();
   }
 }

@@ -13,16 +13,18 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** GETs of 1 KB values at full speed, without pipelining. */
+/** GETs or MGETs of 1 KB values at full speed, without pipelining. */
 final class RedisLoad implements Contender.Load {
   private final int port = Server.freePort();
+  private final int keysPerRequest;
   private final Server server;
   private final Generator generator;
 
   /** redis-benchmark takes a count and no length, so each round is sized by the one before. */
   private double rate = 100_000;
 
-  RedisLoad(Rig rig) throws IOException {
+  RedisLoad(Rig rig, int keysPerRequest) throws IOException {
+    this.keysPerRequest = keysPerRequest;
     server =
         rig.start(
             port,
@@ -41,14 +43,35 @@ final class RedisLoad implements Contender.Load {
             rig.folder());
     // Random keys, enough of them to leave none out; a round fails on any miss.
     benchmark("set", 40L * Dataset.KEYS);
-    generator =
-        rig.settings().stockClients
-            ? this::runRedisBenchmark
-            : new LeanClient(
-                server.uri(),
-                Prebuilt.write(rig.folder(), Dataset.KEYS, RedisLoad::get),
-                Framing.REDIS,
-                Dataset.ITEM_BYTES);
+    if (keysPerRequest > 1) {
+      generator = newBatches(rig);
+    } else {
+      generator =
+          rig.settings().stockClients
+              ? this::runRedisBenchmark
+              : new LeanClient(
+                  server.uri(),
+                  Prebuilt.write(rig.folder(), Dataset.KEYS, RedisLoad::get),
+                  Framing.REDIS,
+                  Dataset.ITEM_BYTES);
+    }
+  }
+
+  private Generator newBatches(Rig rig) throws IOException {
+    byte[] request =
+        ("*"
+                + (keysPerRequest + 1)
+                + "\r\n$4\r\nMGET\r\n"
+                + "$16\r\nkey:000000000000\r\n".repeat(keysPerRequest))
+            .getBytes(US_ASCII);
+    int valueBytes = ("$" + Dataset.ITEM_BYTES + "\r\n\r\n").length() + Dataset.ITEM_BYTES;
+    return new LeanClient(
+        server.uri(),
+        Prebuilt.write(rig.folder(), 1, number -> request),
+        Framing.REDIS_LIST,
+        ("*" + keysPerRequest + "\r\n").length() + keysPerRequest * valueBytes,
+        new KeyChoice(request, "key:000000000"),
+        0);
   }
 
   @Override
@@ -57,7 +80,7 @@ final class RedisLoad implements Contender.Load {
     Duration cpuBefore = server.cpuTime();
     Generator.Totals totals = generator.run(length);
     Map<Quantity, Double> figures = totals.figures(server, cpuBefore);
-    long count = totals.requests();
+    long count = totals.requests() * keysPerRequest;
     String stats = redis("redis-cli", "INFO", "stats");
     if (find("keyspace_hits:(\\d+)", stats) < (double) count
         || find("keyspace_misses:(\\d+)", stats) > 0

@@ -1,5 +1,7 @@
 package dev.flywheel.benchmarks.peers;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Programs;
 import dev.flywheel.benchmarks.process.Server;
@@ -9,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The servers and files of one measure. Every server starts on the server's core. */
@@ -21,6 +25,8 @@ final class Rig implements AutoCloseable {
   private final Path folder;
   private final Cleanup deletion;
   private final List<Server> servers = new ArrayList<>();
+  private final Set<Server> besideClient = new HashSet<>();
+  private boolean baselineBuilt;
 
   Rig(Settings settings) throws IOException {
     this.settings = settings;
@@ -48,32 +54,46 @@ final class Rig implements AutoCloseable {
 
   /** {@code serve} or {@code store} with one event loop, and otherwise only the given options. */
   FlywheelProcess flywheel(String subcommand, String... options) throws IOException {
-    return launch(FlywheelProcess.launcher(), subcommand, options);
+    return flywheel(Server.freePort(), subcommand, options);
   }
 
-  /** The same {@code serve} from another build. */
-  FlywheelProcess baseline() throws IOException {
-    if (settings.baseline == null) {
-      throw new IOException("It needs --baseline, the launcher of another build");
+  FlywheelProcess flywheel(int port, String subcommand, String... options) throws IOException {
+    return launch(FlywheelProcess.launcher(), port, subcommand, options);
+  }
+
+  /** The same {@code serve} from the other build that the settings name. */
+  FlywheelProcess baseline(String... options) throws IOException {
+    String launcher = requireNonNull(settings.baseline).toAbsolutePath().toString();
+    if (!baselineBuilt) {
+      // A checkout may have to build first, which could take longer than a server gets to start.
+      Programs.output(List.of(launcher, "--version"));
+      baselineBuilt = true;
     }
-    String launcher = settings.baseline.toAbsolutePath().toString();
-    // A checkout may have to build first, which could take longer than a server gets to start.
-    Programs.output(List.of(launcher, "--version"));
-    return launch(launcher, "serve");
+    return launch(launcher, Server.freePort(), "serve", options);
   }
 
-  private FlywheelProcess launch(String launcher, String subcommand, String... options)
+  /** Puts a server beside the client for good, to leave the server's core to another. */
+  void moveToClientCore(Server server) throws IOException {
+    Programs.pin(server.pid(), Integer.toString(settings.clientCore));
+    besideClient.add(server);
+  }
+
+  String bothCores() {
+    return settings.serverCore + "," + settings.clientCore;
+  }
+
+  private FlywheelProcess launch(String launcher, int port, String subcommand, String... options)
       throws IOException {
     List<String> command = new ArrayList<>(List.of(launcher, subcommand, "--threads=1"));
     command.addAll(List.of(options));
-    FlywheelProcess process = FlywheelProcess.start(pinned(command), folder);
+    FlywheelProcess process = FlywheelProcess.start(pinned(command), port, folder);
     servers.add(process.server());
     return process;
   }
 
   /** Lets the servers use the client's core too, for work that is not timed. */
   void widen() throws IOException {
-    pin(settings.serverCore + "," + settings.clientCore);
+    pin(bothCores());
   }
 
   void narrow() throws IOException {
@@ -83,20 +103,21 @@ final class Rig implements AutoCloseable {
   Duration compilerTime() throws IOException {
     Duration total = Duration.ZERO;
     for (Server server : servers) {
-      total = total.plus(server.compilerTime());
+      total = server.isAlive() ? total.plus(server.compilerTime()) : total;
     }
     return total;
   }
 
   private void pin(String cores) throws IOException {
     for (Server server : servers) {
-      if (server.isAlive()) {
+      if (server.isAlive() && !besideClient.contains(server)) {
         Programs.pin(server.pid(), cores);
       }
     }
   }
 
-  private List<String> pinned(List<String> command) {
+  /** The command, on the server's core. */
+  List<String> pinned(List<String> command) {
     List<String> taskset = Programs.command("taskset", "--cpu-list", settings.serverCore);
     return Stream.concat(taskset.stream(), command.stream()).toList();
   }

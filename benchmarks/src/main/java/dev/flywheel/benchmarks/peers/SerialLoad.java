@@ -38,7 +38,7 @@ record SerialLoad(Server server, Dataset dataset, Operation operation, CacheOutc
                   key -> client.encode(operation, reads ? dataset.read(key) : dataset.write(key)))
               .toList();
       for (int key = 0; expected == CacheOutcome.HIT && key < Dataset.KEYS; key++) {
-        if (!dataset.answers(key, Dataset.readUntilHit(client, requests.get(key)))) {
+        if (!dataset.answers(dataset.read(key), Dataset.readUntilHit(client, requests.get(key)))) {
           throw new IOException(server.uri() + " gave a wrong reply");
         }
       }

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 
 /**
  * Makes each request one that was never sent before, by writing a rising number over the last
- * digits of its body. Its length stays, and nobody verifies its signature.
+ * digits of its body.
  */
-final class SerialNumber {
+final class SerialNumber implements Variation {
   /** The number that a request must end in, as its last attribute value. */
   static final long PLACEHOLDER = -1_000_000_000_000L;
 
@@ -15,8 +15,8 @@ final class SerialNumber {
 
   private long last;
 
-  /** Changes the request that ends at the buffer's limit. */
-  void stamp(ByteBuffer request) {
+  @Override
+  public void apply(ByteBuffer request) {
     int end = request.limit() - AFTER_DIGITS.length();
     long rest = ++last;
     for (int at = end - 1; at >= end - DIGITS; at--) {

@@ -38,9 +38,15 @@ final class Settings {
   @Option(names = "--dynalite", description = "The dynalite program.")
   String dynalite = "dynalite";
 
+  @Option(names = "--node-modules", description = "Where @aws-sdk/client-dynamodb is installed.")
+  Path nodeModules = Path.of("app/src/test/node/node_modules");
+
+  @Option(names = "--python", description = "A Python that has boto3.")
+  String python = "/usr/bin/python3";
+
   @Option(
       names = "--baseline",
-      description = "Another build's launcher, for 'baseline-get' and 'baseline-query'.")
+      description = "Another build's launcher, for 'baseline-get', 'baseline-query' and 'start'.")
   @Nullable Path baseline;
 
   Duration round() {

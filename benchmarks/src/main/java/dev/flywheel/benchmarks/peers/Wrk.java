@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 
 /** wrk, with a script that only hands it the next prebuilt request. */
 final class Wrk implements Generator {
@@ -32,20 +33,23 @@ final class Wrk implements Generator {
         return requests[at]
       end
 
-      function done(summary)
+      function done(summary, latency)
         local e = summary.errors
-        print(string.format('{"requests":%d,"micros":%d,"bytes":%d,"errors":%d}',
+        print(string.format('{"requests":%d,"micros":%d,"bytes":%d,"errors":%d,"p50":%d,"p99":%d,"p999":%d}',
           summary.requests, summary.duration, summary.bytes,
-          e.connect + e.read + e.write + e.status + e.timeout))
+          e.connect + e.read + e.write + e.status + e.timeout,
+          latency:percentile(50), latency:percentile(99), latency:percentile(99.9)))
       end
       """;
 
   private final URI server;
   private final Prebuilt requests;
   private final int replyBytes;
+  private final int connections;
   private long sent;
 
-  Wrk(URI server, Prebuilt requests, int replyBytes) {
+  Wrk(URI server, Prebuilt requests, int replyBytes, int connections) {
+    this.connections = connections;
     this.server = server;
     this.requests = requests;
     this.replyBytes = replyBytes;
@@ -59,7 +63,7 @@ final class Wrk implements Generator {
             Programs.command(
                 "wrk",
                 "-t1",
-                "-c" + CONNECTIONS,
+                "-c" + connections,
                 "-d" + Math.max(1, length.toSeconds()),
                 "--timeout=10",
                 "-s" + script,
@@ -76,6 +80,15 @@ final class Wrk implements Generator {
       throw new IOException("wrk met errors or short replies:\n" + output);
     }
     sent += count;
-    return new Totals(count, summary.path("micros").asDouble() / 1e6);
+    Map<Quantity, Double> latencies =
+        Map.of(
+            Quantity.P50,
+            summary.path("p50").asDouble(),
+            Quantity.P99,
+            summary.path("p99").asDouble(),
+            Quantity.P999,
+            summary.path("p999").asDouble());
+    return new Totals(
+        count, summary.path("micros").asDouble() / 1e6, connections == 1 ? latencies : Map.of());
   }
 }

@@ -3,8 +3,10 @@ package dev.flywheel.benchmarks.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flywheel.tools.client.Endpoint;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** {@code flywheel serve} or {@code flywheel store}, started through the launcher as users do. */
-public record FlywheelProcess(Server server, URI admin) implements AutoCloseable {
+public record FlywheelProcess(Server server, URI admin) implements Closeable {
   private static final Pattern HEAP_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
   /** The launcher's path, which the scripts in {@code benchmarks/} pass on. */
@@ -24,7 +26,12 @@ public record FlywheelProcess(Server server, URI admin) implements AutoCloseable
 
   /** Adds free ports to a command line and, unless it names an upstream, a new data folder. */
   public static FlywheelProcess start(List<String> command, Path folder) throws IOException {
-    int port = Server.freePort();
+    return start(command, Server.freePort(), folder);
+  }
+
+  /** The same on this port. It returns once the server is ready. */
+  public static FlywheelProcess start(List<String> command, int port, Path folder)
+      throws IOException {
     int adminPort;
     do {
       adminPort = Server.freePort();
@@ -36,7 +43,18 @@ public record FlywheelProcess(Server server, URI admin) implements AutoCloseable
     }
     Server server = Server.start(full, port, folder);
     server.awaitPort(adminPort);
-    return new FlywheelProcess(server, Server.loopback(adminPort));
+    URI admin = Server.loopback(adminPort);
+    server.waitFor(() -> isReady(admin));
+    return new FlywheelProcess(server, admin);
+  }
+
+  private static boolean isReady(URI admin) throws IOException {
+    HttpURLConnection call = (HttpURLConnection) admin.resolve("/readyz").toURL().openConnection();
+    try {
+      return call.getResponseCode() == 200;
+    } finally {
+      call.disconnect();
+    }
   }
 
   public Endpoint endpoint() {

@@ -52,7 +52,7 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  static URI loopback(int port) {
+  public static URI loopback(int port) {
     return URI.create("http://127.0.0.1:" + port);
   }
 
@@ -95,15 +95,31 @@ public final class Server implements AutoCloseable {
     return Duration.ofNanos(nanos);
   }
 
+  /** Something that a server does once it has started. */
+  @FunctionalInterface
+  interface Sign {
+    boolean shows() throws IOException;
+  }
+
   void awaitPort(int awaited) throws IOException {
+    waitFor(
+        () -> {
+          try (Socket unused = new Socket(InetAddress.getLoopbackAddress(), awaited)) {
+            return true;
+          } catch (ConnectException notYet) {
+            return false;
+          }
+        });
+  }
+
+  /** It looks often, since starts are timed by it. */
+  void waitFor(Sign sign) throws IOException {
     long deadline = System.nanoTime() + MINUTES.toNanos(2);
     while (process.isAlive() && System.nanoTime() < deadline) {
-      try {
-        new Socket(InetAddress.getLoopbackAddress(), awaited).close();
+      if (sign.shows()) {
         return;
-      } catch (ConnectException notYet) {
-        LockSupport.parkNanos(MILLISECONDS.toNanos(50));
       }
+      LockSupport.parkNanos(MILLISECONDS.toNanos(3));
     }
     close();
     throw new IOException("A server did not start: " + Files.readString(log).strip());

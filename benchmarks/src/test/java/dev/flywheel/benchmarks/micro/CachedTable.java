@@ -1,6 +1,7 @@
 package dev.flywheel.benchmarks.micro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.CachingBackend;
@@ -48,6 +49,7 @@ class CachedTable implements AutoCloseable {
   private final Cleanup deletion = Cleanup.deleting(folder);
   private final Store store = Store.open(StoreSettings.in(folder));
   final CachingBackend cache;
+  private byte[] fixedItem;
 
   /** Loads the items around the cache. */
   CachedTable(int count, IntFunction<ObjectNode> items) throws IOException {
@@ -65,8 +67,20 @@ class CachedTable implements AutoCloseable {
             request.operation() == Operation.PUT_ITEM
                     || request.operation() == Operation.DELETE_ITEM
                 ? written
-                : store.handle(request);
+                : request.operation() == Operation.GET_ITEM && fixedItem != null
+                    ? completedFuture(Reply.of(200, fixedItem))
+                    : store.handle(request);
     cache = new CachingBackend(backend, CacheSettings.DEFAULTS);
+  }
+
+  /** From now on the backend answers GetItem at once too. */
+  final void answerEveryGetWith(ObjectNode item) {
+    ObjectNode reply = Requests.wrap("Item", item);
+    reply
+        .putObject("ConsumedCapacity")
+        .put("TableName", REQUESTS.table())
+        .put("CapacityUnits", 1.0);
+    fixedItem = Json.bytes(reply);
   }
 
   final Reply answer(Operation operation, byte[] body) {

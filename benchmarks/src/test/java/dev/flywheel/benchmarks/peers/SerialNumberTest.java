@@ -43,7 +43,7 @@ class SerialNumberTest {
       byte[] request =
           new RequestEncoder(Endpoint.of(uri)).encode(Operation.QUERY, Json.bytes(query));
       Prebuilt requests = Prebuilt.write(folder, 2, key -> request);
-      LeanClient client = new LeanClient(uri, requests, Framing.HTTP, 0, new SerialNumber());
+      LeanClient client = new LeanClient(uri, requests, Framing.HTTP, 0, new SerialNumber(), 0);
 
       long sent = client.run(Duration.ZERO).requests() + client.run(Duration.ZERO).requests();
 

@@ -3,15 +3,19 @@ package dev.flywheel.tools.client;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
 
-/** Draws keys as YCSB does: the one of rank r with a weight of 1 / r^0.99. Thread-safe. */
+/** Draws the key of rank r with a weight of 1 / r^exponent. Thread-safe. */
 public final class Zipfian {
-  private static final double EXPONENT = 0.99;
+  public static final double YCSB_EXPONENT = 0.99;
 
   private final double[] cumulative;
 
   public Zipfian(int keys) {
+    this(keys, YCSB_EXPONENT);
+  }
+
+  public Zipfian(int keys, double exponent) {
     cumulative = new double[keys];
-    Arrays.setAll(cumulative, i -> Math.pow(i + 1, -EXPONENT));
+    Arrays.setAll(cumulative, i -> Math.pow(i + 1, -exponent));
     for (int i = 1; i < keys; i++) {
       cumulative[i] += cumulative[i - 1];
     }

@@ -22,6 +22,7 @@ import software.amazon.awssdk.services.dynamodb.model.ConsumedCapacity;
 import software.amazon.awssdk.services.dynamodb.model.DynamoDbException;
 import software.amazon.awssdk.services.dynamodb.model.DynamoDbResponse;
 import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
@@ -70,6 +71,14 @@ final class SdkDriver implements Driver {
                 .returnConsumedCapacity(text(body, "ReturnConsumedCapacity"))
                 .build();
         yield exchange(() -> client.query(query), reply -> units(reply.consumedCapacity()));
+      }
+      case PUT_ITEM -> {
+        PutItemRequest put =
+            PutItemRequest.builder()
+                .tableName(text(body, "TableName"))
+                .item(values(body, "Item"))
+                .build();
+        yield exchange(() -> client.putItem(put), reply -> 0.0);
       }
       case UPDATE_ITEM -> {
         UpdateItemRequest update =

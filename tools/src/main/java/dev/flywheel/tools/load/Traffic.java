@@ -34,7 +34,7 @@ public final class Traffic {
     this.itemBytes = itemBytes;
     itemsPerPartition = workload == Workload.SINGLE_TABLE ? ORDERS_PER_CUSTOMER : 1;
     partitions = workload == Workload.HOT_KEY ? 1 : Math.max(1, items / itemsPerPartition);
-    popularity = new Zipfian(partitions);
+    popularity = new Zipfian(partitions, workload.zipfianExponent());
   }
 
   /** Fills a table that has the workload's {@link Workload#features}. */
@@ -57,6 +57,11 @@ public final class Traffic {
       case B -> perMille < 950 ? get(partition, 0) : update(partition, 0, random);
       case C -> get(partition, 0);
       case HOT_KEY -> perMille < 999 ? get(partition, 0) : update(partition, 0, random);
+      case TWITTER_52 ->
+          perMille < 910
+              ? get(partition, 0)
+              : new Call(
+                  Operation.PUT_ITEM, requests.put(item(partition, 0, random.nextInt(1_000_000))));
       case SINGLE_TABLE -> singleTable(partition, perMille, random);
     };
   }

@@ -1,6 +1,7 @@
 package dev.flywheel.tools.load;
 
 import dev.flywheel.tools.client.ScratchTable.Feature;
+import dev.flywheel.tools.client.Zipfian;
 import java.util.Locale;
 import java.util.Set;
 
@@ -11,7 +12,9 @@ public enum Workload {
   HOT_KEY("One hot key: 99.9% GetItem and 0.1% UpdateItem"),
   SINGLE_TABLE(
       "Single table: 45% GetItem, 30% Query, 20% index Query, and 5% updates, batches and"
-          + " transactions, on Zipfian keys");
+          + " transactions, on Zipfian keys"),
+  TWITTER_52(
+      "Synthetic, from the published statistics of Twitter's cache cluster 52: 91% GetItem and 9% PutItem of 273-byte values, on Zipfian keys with an exponent of 1.21");
 
   private final String description;
 
@@ -21,6 +24,15 @@ public enum Workload {
 
   String description() {
     return description;
+  }
+
+  /** The size of an item, as JSON, unless the user chooses one. Twitter's is that of its values. */
+  public int itemBytes() {
+    return this == TWITTER_52 ? 273 : 1024;
+  }
+
+  double zipfianExponent() {
+    return this == TWITTER_52 ? 1.21 : Zipfian.YCSB_EXPONENT;
   }
 
   public Set<Feature> features() {
