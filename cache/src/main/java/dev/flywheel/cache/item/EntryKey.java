@@ -11,7 +11,7 @@ import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ValueJson;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,30 +29,42 @@ public final class EntryKey implements Comparable<EntryKey> {
   /** Compared by identity, so that nothing cached outlives the schema under which it was read. */
   private final TableSchema table;
 
+  /** An item's values, parted by separators. Any other key starts with one, as no item's can. */
   private final byte[] bytes;
+
+  private final int hash;
   private final long id;
 
   private EntryKey(TableSchema table, byte[] bytes, long id) {
     this.table = table;
     this.bytes = bytes;
+    this.hash = Reply.crc32Of(bytes);
     this.id = id;
   }
 
-  /** For an item or a partition, from its key's values and its scope. */
-  public static EntryKey of(TableSchema table, List<Scalar> values, Scope scope) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    for (int i = 0; i < values.size(); i++) {
-      if (i > 0) {
-        bytes.write(SEPARATOR);
-      }
-      bytes.writeBytes(values.get(i).text().getBytes(UTF_8));
-    }
-    return new EntryKey(table, bytes.toByteArray(), scope.id());
+  /** For an item, from its key's values and its scope. */
+  public static EntryKey ofItem(TableSchema table, List<Scalar> values, Scope scope) {
+    return new EntryKey(table, spell(values), scope.id());
+  }
+
+  /**
+   * Equal to the key of the item whose values have these canonical spellings. It has no {@link
+   * #id}, so it is good only for looking up that item's entry.
+   */
+  public static EntryKey toFindItem(TableSchema table, byte[] partition, byte @Nullable [] sort) {
+    return new EntryKey(table, sort == null ? partition : join(partition, sort), 0);
+  }
+
+  /** For a partition of a table or an index, from its key's values and its scope. */
+  public static EntryKey ofPartition(TableSchema table, List<Scalar> values, Scope scope) {
+    byte[] place = ByteBuffer.allocate(1 + Long.BYTES).put(SEPARATOR).putLong(scope.id()).array();
+    return new EntryKey(table, join(place, spell(values)), scope.id());
   }
 
   /** For one exact request, from its canonical bytes. */
   public static EntryKey ofRequest(TableSchema table, byte[] request) {
-    return new EntryKey(table, request, Reply.crc32Of(request) * 0x9E3779B97F4A7C15L);
+    return new EntryKey(
+        table, join(new byte[0], request), Reply.crc32Of(request) * 0x9E3779B97F4A7C15L);
   }
 
   public TableSchema table() {
@@ -88,18 +100,33 @@ public final class EntryKey implements Comparable<EntryKey> {
   @SuppressWarnings("ReferenceEquality")
   public boolean equals(@Nullable Object other) {
     return other instanceof EntryKey that
-        && id == that.id
+        && hash == that.hash
         && table == that.table
         && Arrays.equals(bytes, that.bytes);
   }
 
   @Override
   public int hashCode() {
-    return Long.hashCode(id);
+    return hash;
   }
 
   @Override
   public int compareTo(EntryKey other) {
     return Arrays.compare(bytes, other.bytes);
+  }
+
+  private static byte[] spell(List<Scalar> values) {
+    byte[] bytes = values.get(0).text().getBytes(UTF_8);
+    for (int i = 1; i < values.size(); i++) {
+      bytes = join(bytes, values.get(i).text().getBytes(UTF_8));
+    }
+    return bytes;
+  }
+
+  private static byte[] join(byte[] first, byte[] second) {
+    byte[] both = Arrays.copyOf(first, first.length + 1 + second.length);
+    both[first.length] = SEPARATOR;
+    System.arraycopy(second, 0, both, first.length + 1, second.length);
+    return both;
   }
 }

@@ -28,14 +28,14 @@ record RowKeys(
   /** For an item that has the table's key. */
   EntryKey itemKey(Item item) {
     List<Scalar> values = requireNonNull(table.key().values(item));
-    return EntryKey.of(table, values, tableScope.item(values));
+    return EntryKey.ofItem(table, values, tableScope.item(values));
   }
 
   RangeQuery query(QueryRequest query, Selection selection) {
     Scope partition = scope.partition(selection.partition());
     Item start = query.page().exclusiveStartKey();
     return new RangeQuery(
-        EntryKey.of(table, selection.partition(), partition),
+        EntryKey.ofPartition(table, selection.partition(), partition),
         partition,
         source.sortRange(selection),
         query.forward() ? Direction.FORWARD : Direction.BACKWARD,
@@ -54,7 +54,7 @@ record RowKeys(
     Scope partition = scope.partition(values);
     KeyRange bounds = KeyRange.of(source.sortKey(primaryKey));
     return new RangeQuery(
-        EntryKey.of(table, values, partition),
+        EntryKey.ofPartition(table, values, partition),
         partition,
         bounds,
         Direction.FORWARD,
@@ -125,7 +125,7 @@ record RowKeys(
     }
     EntryKey partition =
         tablePartition == null || source.isGlobalIndex()
-            ? EntryKey.of(table, values, scope.partition(values))
+            ? EntryKey.ofPartition(table, values, scope.partition(values))
             : tablePartition;
     return new Place(partition, source.key().values(known) == null ? null : source.sortKey(known));
   }

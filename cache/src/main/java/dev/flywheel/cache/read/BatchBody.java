@@ -1,6 +1,7 @@
 package dev.flywheel.cache.read;
 
 import dev.flywheel.cache.fill.Spending;
+import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
@@ -18,22 +19,26 @@ import org.jspecify.annotations.Nullable;
 /** BatchGetItem's reply. */
 final class BatchBody implements Body {
   private static final int MAX_BYTES = 16_000_000;
+  private static final String FRAME = "{\"Responses\":{},\"UnprocessedKeys\":{}}";
 
   /** One key's item, which the table's projection has yet to be applied to. */
-  private record Found(Item key, @Nullable ItemBytes item) {}
+  private record Found(EntryKey key, @Nullable ItemBytes item) {}
 
   /** What there is for one of the request's tables. */
   static final class OfTable {
     private final TableReads reads;
-    private final List<Found> found = new ArrayList<>();
+    private final int keyCount;
+    private final List<Found> found;
     private final List<ItemBytes> forwarded = new ArrayList<>();
     private final List<Item> unprocessed = new ArrayList<>();
 
-    private OfTable(TableReads reads) {
+    private OfTable(TableReads reads, int keyCount) {
       this.reads = reads;
+      this.keyCount = keyCount;
+      found = new ArrayList<>(keyCount);
     }
 
-    void add(Item key, @Nullable ItemBytes wholeItem) {
+    void add(EntryKey key, @Nullable ItemBytes wholeItem) {
       found.add(new Found(key, wholeItem));
     }
 
@@ -51,15 +56,20 @@ final class BatchBody implements Body {
   private final List<OfTable> tables = new ArrayList<>();
   private boolean whole = true;
 
-  OfTable table(TableReads reads) {
-    OfTable table = new OfTable(reads);
+  OfTable table(TableReads reads, int keyCount) {
+    OfTable table = new OfTable(reads, keyCount);
     tables.add(table);
     return table;
   }
 
   /** Whether no key has an answer. */
   boolean isEmpty() {
-    return tables.stream().allMatch(table -> table.unprocessed.size() == table.reads.keys().size());
+    for (OfTable table : tables) {
+      if (table.unprocessed.size() != table.keyCount) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
@@ -83,7 +93,10 @@ final class BatchBody implements Body {
 
   @Override
   public byte[] render(Spending spending, MemoryBudget.Share room) {
-    JsonBytes out = new JsonBytes(4096).append('{').field("Responses").append('{');
+    long expected = expectedLength();
+    boolean allFits = expected <= MAX_BYTES && fits(expected, room);
+    JsonBytes out =
+        new JsonBytes(allFits ? (int) expected : 4096).append('{').field("Responses").append('{');
     for (OfTable table : tables) {
       out.field(table.reads.tableName()).append('[');
       for (ItemBytes item : table.forwarded) {
@@ -111,6 +124,19 @@ final class BatchBody implements Body {
     return out.append('}').toBytes();
   }
 
+  /** Exact for whole items from the cache, which saves copying the whole reply once more. */
+  private long expectedLength() {
+    long length = FRAME.length() + tables.size() - 1;
+    for (OfTable table : tables) {
+      long items = 0;
+      for (Found one : table.found) {
+        items += one.item == null || table.reads.projection() != null ? 0 : one.item.length() + 1;
+      }
+      length += table.reads.tableName().length() + "\"\":[]".length() + Math.max(0, items - 1);
+    }
+    return length;
+  }
+
   /**
    * An item past DynamoDB's limit on a reply, or one that there is no room for, is left
    * unprocessed.
@@ -123,7 +149,7 @@ final class BatchBody implements Body {
         && fits(out.length() + one.item.length(), room)) {
       one.item.writeTo(out.comma(), table.reads.projection());
     } else {
-      table.unprocessed.add(one.key);
+      table.unprocessed.add(one.key.primaryKey());
       whole = false;
     }
   }

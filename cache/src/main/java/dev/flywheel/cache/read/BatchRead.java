@@ -48,7 +48,7 @@ final class BatchRead extends Read {
     Part(TableReads reads, @Nullable CachedTable cached, BatchBody body) {
       this.reads = reads;
       this.cached = cached;
-      answers = body.table(reads);
+      answers = body.table(reads, reads.keys().size());
       if (cached == null) {
         uncached.addAll(reads.keys());
       } else {
@@ -171,7 +171,7 @@ final class BatchRead extends Read {
     ItemLookup found = ItemLookup.find(cache, cached, key, primaryKey, now, maxAge());
     if (found != null) {
       hits.add(found.part());
-      part.answers.add(primaryKey, found.item());
+      part.answers.add(key, found.item());
     }
     return found != null;
   }
@@ -255,16 +255,15 @@ final class BatchRead extends Read {
 
   private static void addFilled(
       Part part, EntryKey key, Fill.Outcome outcome, List<Reply> failures) {
-    Item primaryKey = requireNonNull(part.missed.get(key));
     Entry entry = outcome.entry();
     if (entry != null) {
       CachedTable cached = requireNonNull(part.cached);
       cached.batchPolicy().observe(entry.halfUnits());
       cached.stats().served(entry.halfUnits());
-      part.answers.add(primaryKey, entry.item());
+      part.answers.add(key, entry.item());
       return;
     }
-    part.answers.leaveUnprocessed(List.of(primaryKey));
+    part.answers.leaveUnprocessed(List.of(requireNonNull(part.missed.get(key))));
     if (!outcome.reply().isOk()) {
       failures.add(Unanswered.failure(outcome.reply()));
     }

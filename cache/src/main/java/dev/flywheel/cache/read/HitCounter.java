@@ -1,6 +1,9 @@
 package dev.flywheel.cache.read;
 
+import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.observe.HitPart;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.settings.CacheKind;
 
 /** Counts the look-ups that hit. */
 final class HitCounter {
@@ -22,5 +25,20 @@ final class HitCounter {
       cache.stats().refreshes.increment();
     }
     return refresh;
+  }
+
+  /** Counts some entries of one table and kind, of which none is due for a refresh. */
+  static void count(CachedTable table, Entry[] entries, int from, int to, ReadServices cache) {
+    CacheKind kind = entries[from].kind();
+    int halfUnits = 0;
+    for (int i = from; i < to; i++) {
+      halfUnits += entries[i].halfUnits();
+      entries[i].used();
+      if (kind == CacheKind.ITEM) {
+        cache.hotKeys().sample(entries[i].key());
+      }
+    }
+    table.stats().hits.add(kind, to - from);
+    table.stats().served(halfUnits);
   }
 }

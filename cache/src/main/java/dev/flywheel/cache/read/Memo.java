@@ -6,37 +6,35 @@ import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.item.Evidence;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.schema.CachedTable;
-import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.protocol.Reply;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the read path made of one request's bytes, kept so that the same bytes can skip it. */
-sealed interface Memo {
-  /**
-   * Answers and counts a hit. Null if the read path must look again, as it must before a refresh.
-   */
-  @Nullable Reply answer(ReadServices cache, long now, long maxAge);
-
+/** What the read path made of a request, kept so that later ones can skip it. */
+sealed interface Memo permits Memo.Exact, Template {
   /** The heap that it alone keeps alive. */
   int weight();
 
   /** Whether it can never answer again. */
   boolean isObsolete(ReadServices cache, long now);
 
+  /** For requests of the very same bytes. */
+  sealed interface Exact extends Memo {
+    /**
+     * Answers and counts a hit. Null if the read path must look again, as it must before a refresh.
+     */
+    @Nullable Reply answer(ReadServices cache, long now, long maxAge);
+  }
+
   /** The request is a plain read of this entry. That stays so through writes and fills. */
-  record OfEntry(CachedTable table, EntryKey key) implements Memo {
+  record OfEntry(CachedTable table, EntryKey key) implements Exact {
     @Override
     public @Nullable Reply answer(ReadServices cache, long now, long maxAge) {
       Entry entry = cache.entries().get(key, now, maxAge);
       if (entry == null || entry.lifetime().isRefreshDue(now)) {
         return null;
       }
-      table.stats().hit(entry.kind(), entry.halfUnits());
-      entry.used();
-      if (entry.kind() == CacheKind.ITEM) {
-        cache.hotKeys().sample(key);
-      }
+      HitCounter.count(table, new Entry[] {entry}, 0, 1, cache);
       return entry.reply();
     }
 
@@ -52,7 +50,7 @@ sealed interface Memo {
   }
 
   /** The request got this reply, and gets it again while all that it rested on is current. */
-  record OfReply(Reply reply, List<HitPart> parts) implements Memo {
+  record OfReply(Reply reply, List<HitPart> parts) implements Exact {
     private static final int PER_PART = 200;
 
     @Override

@@ -5,6 +5,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.budget.SeenBefore;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entry;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -16,8 +18,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shortcut for hits: a memo for each request that keeps hitting, found by the request's bytes.
- * It parses nothing, so it cannot read a request otherwise than the read path did.
+ * The shortcut for hits. A request that keeps hitting gets a memo, found by its bytes. One that
+ * reads items by their keys gets a {@link Template}, found by its bytes without the keys' values.
+ * Neither parses anything, so neither can read a request otherwise than the read path did.
  */
 public final class Memos {
   private static final int MAX_REQUEST_BYTES = 16 * 1024;
@@ -27,8 +30,8 @@ public final class Memos {
   /** A request's bytes. Keys are ordered too, so that chosen collisions cannot slow the map. */
   @SuppressWarnings("ArrayRecordComponent") // Compared by content.
   private record Key(Operation operation, byte[] body, int hash) implements Comparable<Key> {
-    static Key of(Request request) {
-      return new Key(request.operation(), request.body(), Reply.crc32Of(request.body()));
+    static Key of(Request request, byte[] body) {
+      return new Key(request.operation(), body, Reply.crc32Of(body));
     }
 
     @Override
@@ -98,28 +101,90 @@ public final class Memos {
     }
   }
 
+  /** Answers and counts a hit, or returns null to leave the request to the read path. */
   @Nullable Reply answer(Request request) {
     if (request.body().length > MAX_REQUEST_BYTES) {
       return null;
     }
-    Key key = Key.of(request);
-    // A sample of the uses tells Caffeine enough, and costs a hit far less.
-    Memo memo =
-        ThreadLocalRandom.current().nextInt(SAMPLED_USES) == 0
-            ? memos.getIfPresent(key)
-            : policy.getIfPresentQuietly(key);
-    return memo == null
-        ? null
-        : memo.answer(cache, cache.now(), request.cacheControl().maxAgeNanos());
+    long now = cache.now();
+    long maxAge = request.cacheControl().maxAgeNanos();
+    Key exact = Key.of(request, request.body());
+    Reply reply = find(exact) instanceof Memo.Exact memo ? memo.answer(cache, now, maxAge) : null;
+    if (reply != null) {
+      return reply;
+    }
+    KeyValues values = keyValuesOf(request);
+    if (values == null || !(find(Key.of(request, values.rest())) instanceof Template template)) {
+      return null;
+    }
+    Entry[] found = template.lookUp(values, cache.entries(), now, maxAge);
+    if (found == null) {
+      return null;
+    }
+    reply = template.answer(found, request.caller(), cache, now);
+    if (reply != null && template.projects() && hasHitBefore(exact)) {
+      keep(exact, new Memo.OfReply(reply, template.parts(found)));
+    }
+    return reply;
   }
 
-  /** Keeps the memo if the same request has hit before. Most that have not never will. */
-  void offer(Request request, Memo memo) {
-    if (request.body().length <= MAX_REQUEST_BYTES && memo.weight() <= maxMemoBytes) {
-      Key key = Key.of(request);
-      if (hitBefore.add(Long.rotateLeft(key.hash * 0x9E3779B97F4A7C15L, 32))) {
-        memos.put(key, memo);
-      }
+  /** Learns from a hit that the read path gave, if one like it came before. Most never recur. */
+  void offer(Read read, Hit hit, Reply reply) {
+    Request request = read.request;
+    if (request.body().length > MAX_REQUEST_BYTES || !hit.body().isWhole()) {
+      return;
     }
+    KeyValues values = keyValuesOf(request);
+    Template template = values == null ? null : templateFor(read, hit, values);
+    boolean covered =
+        values != null
+            && template != null
+            && !template.projects()
+            && hit.body().work() <= Threads.INLINE_BYTES
+            && template.lookUp(values, cache.entries(), cache.now(), read.maxAge()) != null;
+    Key exact = Key.of(request, request.body());
+    if (!covered && hasHitBefore(exact)) {
+      Entry plain = hit.plain();
+      keep(
+          exact,
+          plain == null
+              ? new Memo.OfReply(reply, hit.parts())
+              : new Memo.OfEntry(read.table, plain.key()));
+    }
+  }
+
+  private @Nullable Template templateFor(Read read, Hit hit, KeyValues values) {
+    Key key = Key.of(read.request, values.rest());
+    if (find(key) instanceof Template known && !known.isObsolete(cache, cache.now())) {
+      return known;
+    }
+    Template made = hasHitBefore(key) ? Template.of(read, hit.parts(), values) : null;
+    return made != null && keep(key, made) ? made : null;
+  }
+
+  private static @Nullable KeyValues keyValuesOf(Request request) {
+    Operation operation = request.operation();
+    return operation == Operation.GET_ITEM || operation == Operation.BATCH_GET_ITEM
+        ? KeyValues.in(request.body())
+        : null;
+  }
+
+  /** A sample of the uses tells Caffeine enough, and costs a hit far less. */
+  private @Nullable Memo find(Key key) {
+    return ThreadLocalRandom.current().nextInt(SAMPLED_USES) == 0
+        ? memos.getIfPresent(key)
+        : policy.getIfPresentQuietly(key);
+  }
+
+  private boolean hasHitBefore(Key key) {
+    return hitBefore.add(Long.rotateLeft(key.hash * 0x9E3779B97F4A7C15L, 32));
+  }
+
+  private boolean keep(Key key, Memo memo) {
+    boolean fits = memo.weight() <= maxMemoBytes;
+    if (fits) {
+      memos.put(key, memo);
+    }
+    return fits;
   }
 }

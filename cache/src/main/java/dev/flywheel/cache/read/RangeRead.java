@@ -10,6 +10,7 @@ import dev.flywheel.cache.range.Walk;
 import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.HitPath;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
@@ -130,6 +131,7 @@ final class RangeRead extends Read {
   private CacheOutcome hitAfterAll() {
     table.stats().misses.add(CacheKind.QUERY, -1);
     table.stats().hits.increment(CacheKind.QUERY);
+    cache.stats().hitRequests.increment(HitPath.FULL);
     return CacheOutcome.HIT;
   }
 

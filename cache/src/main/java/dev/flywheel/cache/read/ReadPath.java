@@ -8,6 +8,7 @@ import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.observe.HitCheck;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.stats.BypassReason;
+import dev.flywheel.cache.stats.HitPath;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -36,6 +37,7 @@ public final class ReadPath {
     Reply recalled =
         check.isDue() || request.cacheControl().noStore() ? null : memos.answer(request);
     if (recalled != null) {
+      cache.stats().hitRequests.increment(HitPath.SHORTCUT);
       return completedFuture(recalled);
     }
     BypassReason bypass = planner.withoutSchema(request);
@@ -69,20 +71,15 @@ public final class ReadPath {
     }
     Entry plain = hit.plain();
     if (plain != null) {
-      return answered(read, hit, plain.reply(), new Memo.OfEntry(read.table, plain.key()));
+      return answered(read, hit, plain.reply());
     }
     return read.reply(hit.body(), CacheOutcome.HIT)
-        .thenCompose(
-            reply ->
-                reply.isOk()
-                    ? answered(read, hit, reply, new Memo.OfReply(reply, hit.parts()))
-                    : ownReads.send(read));
+        .thenCompose(reply -> reply.isOk() ? answered(read, hit, reply) : ownReads.send(read));
   }
 
-  private CompletableFuture<Reply> answered(Read read, Hit hit, Reply reply, Memo memo) {
-    if (hit.body().isWhole()) {
-      memos.offer(read.request, memo);
-    }
+  private CompletableFuture<Reply> answered(Read read, Hit hit, Reply reply) {
+    cache.stats().hitRequests.increment(HitPath.FULL);
+    memos.offer(read, hit, reply);
     if (check.isDue()) {
       check.offer(read.request, read::consistently, reply, hit.parts());
     }

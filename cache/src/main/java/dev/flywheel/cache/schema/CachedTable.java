@@ -100,13 +100,13 @@ public final class CachedTable {
   /** Throws {@link DynamoException} if the key does not fit the table. */
   public EntryKey itemKey(Item primaryKey) {
     List<Scalar> values = Keys.check(schema.key(), primaryKey);
-    return EntryKey.of(schema, values, scope.item(values));
+    return EntryKey.ofItem(schema, values, scope.item(values));
   }
 
   /** The partition of a key that fits the table. */
   public EntryKey partitionKey(Item primaryKey) {
     List<Scalar> values = requireNonNull(schema.key().partitionValues(primaryKey));
-    return EntryKey.of(schema, values, scope.partition(values));
+    return EntryKey.ofPartition(schema, values, scope.partition(values));
   }
 
   /** The scope of one of its items or partitions. */

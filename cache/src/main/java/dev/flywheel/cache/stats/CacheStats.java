@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.LongAdder;
 /** The counts that concern the cache as a whole. {@link TableStats} has the rest. */
 public final class CacheStats {
   public final Counts<BypassReason> bypasses = new Counts<>(BypassReason.class);
+  public final Counts<HitPath> hitRequests = new Counts<>(HitPath.class);
   public final Counts<RemovalCause> removals = new Counts<>(RemovalCause.class);
 
   /** The entries and ranges held now, some of which may be obsolete and awaiting the sweep. */

@@ -7,6 +7,7 @@ import dev.flywheel.protocol.net.Loopback;
 import dev.flywheel.proxy.http.Gate;
 import dev.flywheel.proxy.http.Head;
 import dev.flywheel.proxy.http.Headers;
+import dev.flywheel.proxy.signature.Authorization;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;

@@ -4,13 +4,13 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.proxy.http.Head;
 import dev.flywheel.proxy.http.Headers;
+import dev.flywheel.proxy.signature.Authorization;
+import dev.flywheel.proxy.signature.Signing;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SignatureVerifier {
   private static final Duration MAX_SKEW = Duration.ofMinutes(15);
-  private static final DateTimeFormatter AMZ_DATE =
-      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
 
   /** Unsigned, these would let a captured request be sent elsewhere, later, or as another call. */
   private static final List<String> MUST_SIGN = List.of("host", "x-amz-date", "x-amz-target");
@@ -118,7 +116,7 @@ public final class SignatureVerifier {
   private boolean checkSkew(AsciiString date) {
     if (!Headers.same(date, lastDate)) {
       try {
-        lastDateMillis = AMZ_DATE.parse(date.toString(), Instant::from).toEpochMilli();
+        lastDateMillis = Signing.DATE.parse(date.toString(), Instant::from).toEpochMilli();
       } catch (DateTimeParseException | ArithmeticException malformed) {
         return false;
       }
@@ -139,6 +137,6 @@ public final class SignatureVerifier {
             : "Signature not yet current: %s is still later than %s (%s + 15 min.)";
     Instant limit = old ? now.minus(MAX_SKEW) : now.plus(MAX_SKEW);
     return Authorization.invalid(
-        form.formatted(date, AMZ_DATE.format(limit), AMZ_DATE.format(now)));
+        form.formatted(date, Signing.DATE.format(limit), Signing.DATE.format(now)));
   }
 }

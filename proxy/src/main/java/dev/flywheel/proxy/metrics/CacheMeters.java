@@ -7,6 +7,7 @@ import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.cache.stats.Counts;
+import dev.flywheel.cache.stats.HitPath;
 import dev.flywheel.cache.stats.RemovalCause;
 import dev.flywheel.cache.stats.TableStats;
 import java.util.Map;
@@ -55,6 +56,11 @@ final class CacheMeters implements Exposition.Source {
         "reason",
         BypassReason.values(),
         stats.bypasses);
+    each(
+        out.counter("cache_hit_requests", "Requests that hit, by the shortcut or read in full."),
+        "path",
+        HitPath.values(),
+        stats.hitRequests);
     out.counter("cache_shared_fills", "Misses that waited for another request's fill.")
         .add(stats.sharedFills.doubleValue());
     out.counter("cache_refreshes", "Fills sent ahead of a hot entry's expiry.")

@@ -6,8 +6,8 @@ import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.handler.codec.http.HttpClientCodec;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -65,7 +65,7 @@ final class Connector {
   private void prepare(
       Channel channel, UpstreamConnection connection, Promise<UpstreamConnection> ready) {
     HttpDecoderConfig limits = new HttpDecoderConfig().setMaxChunkSize(64 * 1024);
-    channel.pipeline().addFirst(new HttpClientCodec(limits, false, false));
+    channel.pipeline().addFirst(new HttpResponseDecoder(limits));
     if (tls == null) {
       ready.setSuccess(connection);
       return;

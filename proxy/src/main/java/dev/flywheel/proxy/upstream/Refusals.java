@@ -12,7 +12,7 @@ import software.amazon.awssdk.auth.credentials.AwsCredentials;
  * Deals with the upstream's refusals of our own signature, which a client could do nothing about. A
  * request that was refused so has had no effect, and is safe to send again.
  */
-record Refusals(Credentials credentials, Signer signer) {
+record Refusals(Credentials credentials, UpstreamClock clock) {
   private static final String EXPIRED = "ExpiredTokenException";
   private static final Set<String> MAYBE_SKEW =
       Set.of("InvalidSignatureException", "RequestExpired", "RequestTimeTooSkewed");
@@ -31,7 +31,7 @@ record Refusals(Credentials credentials, Signer signer) {
     if (refusal.errorName().equals(EXPIRED)) {
       return credentials.refreshed().thenApply(done -> differFrom(refused.credentials()));
     }
-    return CompletableFuture.completedFuture(date != null && signer.correctClock(refused, date));
+    return CompletableFuture.completedFuture(date != null && clock.correct(refused.time(), date));
   }
 
   private boolean differFrom(AwsCredentials old) {

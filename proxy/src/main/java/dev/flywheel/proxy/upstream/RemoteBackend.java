@@ -26,10 +26,10 @@ import java.util.concurrent.Semaphore;
 
 /** DynamoDB, or anything that speaks its API, over pools of HTTP connections. */
 public final class RemoteBackend implements Backend, AutoCloseable {
-  private record PoolKey(EventLoop loop, URI endpoint) {}
+  private record RouteKey(EventLoop loop, URI endpoint) {}
 
   /** One class of requests: how many more may start, and their own connections. */
-  private record Traffic(Semaphore permits, Map<PoolKey, ConnectionPool> pools) {}
+  private record Traffic(Semaphore permits, Map<RouteKey, UpstreamExchange.Route> routes) {}
 
   private final Upstream upstream;
   private final UpstreamExchange.Shared shared;
@@ -57,8 +57,7 @@ public final class RemoteBackend implements Backend, AutoCloseable {
     VertxInternal netty = (VertxInternal) vertx;
     UpstreamLog log = new UpstreamLog();
     this.upstream = upstream;
-    shared =
-        new UpstreamExchange.Shared(credentials, new Signer(upstream.region(), log), timeouts, log);
+    shared = new UpstreamExchange.Shared(credentials, new UpstreamClock(log), timeouts, log);
     loops = netty.nettyEventLoopGroup();
     defaultLoop = loops.next();
     data = new Traffic(new Semaphore(maxWaiting), new ConcurrentHashMap<>());
@@ -93,20 +92,21 @@ public final class RemoteBackend implements Backend, AutoCloseable {
     }
     CompletableFuture<Reply> result = new CompletableFuture<>();
     try {
-      ConnectionPool pool = poolFor(request, traffic);
+      UpstreamExchange.Route route = routeFor(request, traffic);
+      EventLoop loop = route.pool().loop();
       UpstreamExchange exchange =
           new UpstreamExchange(
               shared,
-              pool,
+              route,
               request,
               reply -> {
                 traffic.permits().release();
                 result.complete(reply);
               });
-      if (pool.loop().inEventLoop()) {
+      if (loop.inEventLoop()) {
         exchange.start();
       } else {
-        pool.loop().execute(exchange::start);
+        loop.execute(exchange::start);
       }
     } catch (RejectedExecutionException stopped) {
       traffic.permits().release();
@@ -125,13 +125,17 @@ public final class RemoteBackend implements Backend, AutoCloseable {
     lookUps.shutdownNow();
   }
 
-  private ConnectionPool poolFor(Request request, Traffic traffic) {
+  private UpstreamExchange.Route routeFor(Request request, Traffic traffic) {
     return traffic
-        .pools()
+        .routes()
         .computeIfAbsent(
-            new PoolKey(callersLoop(), upstream.endpointFor(request)),
+            new RouteKey(callersLoop(), upstream.endpointFor(request)),
             key ->
-                new ConnectionPool(Objects.requireNonNull(hosts.get(key.endpoint())), key.loop()));
+                new UpstreamExchange.Route(
+                    new ConnectionPool(
+                        Objects.requireNonNull(hosts.get(key.endpoint())), key.loop()),
+                    new Signer(key.endpoint(), upstream.region()),
+                    new Watch(key.loop())));
   }
 
   private EventLoop callersLoop() {

@@ -1,83 +1,136 @@
 package dev.flywheel.proxy.upstream;
 
-import dev.flywheel.protocol.Request;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.DefaultFullHttpRequest;
-import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
-import java.net.URI;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
-import software.amazon.awssdk.http.ContentStreamProvider;
-import software.amazon.awssdk.http.SdkHttpMethod;
-import software.amazon.awssdk.http.SdkHttpRequest;
-import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-/** Signs requests with the AWS SDK's signer, by the upstream's clock where ours is wrong. */
+import dev.flywheel.protocol.Operation;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.proxy.http.Head;
+import dev.flywheel.proxy.http.Headers;
+import dev.flywheel.proxy.signature.Authorization;
+import dev.flywheel.proxy.signature.Signing;
+import io.netty.util.AsciiString;
+import java.net.URI;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.utils.http.SdkHttpUtils;
+
+/**
+ * Writes the signed heads of requests to one endpoint. The SDK's signer would take longer than all
+ * the rest of a miss, as it works out afresh what stays the same all day. Owned by one event loop.
+ */
 final class Signer {
-  /** AWS allows at least five minutes, so a smaller difference does not explain a refusal. */
-  private static final Duration TOLERATED_SKEW = Duration.ofMinutes(4);
+  private static final String TOKEN = "x-amz-security-token";
 
   /** What a request was signed with, which tells whether signing it again could help. */
   record Signature(AwsCredentials credentials, Instant time) {}
 
-  private final AwsV4HttpSigner signer = AwsV4HttpSigner.create();
-  private final String region;
-  private final UpstreamLog log;
-  private volatile Duration upstreamAhead = Duration.ZERO;
+  /**
+   * What follows from some credentials on one day.
+   *
+   * @param authorization the header, up to its signature
+   */
+  private record Key(
+      AwsCredentials credentials,
+      String day,
+      @Nullable AsciiString token,
+      String authorization,
+      Signing signing) {}
 
-  Signer(String region, UpstreamLog log) {
-    this.region = region;
-    this.log = log;
-  }
-
-  /** The upstream's time, as far as it is known. */
-  Instant now() {
-    return Instant.now().plus(upstreamAhead);
-  }
-
-  /** Adopts the {@code Date} of a refusal, and says so, if the signature's time was far from it. */
-  boolean correctClock(Signature refused, Instant date) {
-    if (Duration.between(refused.time(), date).abs().compareTo(TOLERATED_SKEW) < 0) {
-      return false;
+  /** The part of a request that is signed, beside its body. */
+  private record SignedHead(
+      String uri, AsciiString host, AsciiString date, @Nullable AsciiString token, String target)
+      implements Head {
+    @Override
+    public @Nullable AsciiString get(AsciiString name) {
+      return switch (name.toString()) {
+        case "content-type" -> Headers.JSON;
+        case "host" -> host;
+        case "x-amz-date" -> date;
+        case TOKEN -> token;
+        default -> new AsciiString(target);
+      };
     }
-    upstreamAhead = Duration.between(Instant.now(), date);
-    log.clockCorrected(upstreamAhead);
-    return true;
   }
 
-  FullHttpRequest sign(URI endpoint, Request request, Signature signature) {
-    SdkHttpRequest unsigned =
-        SdkHttpRequest.builder()
-            .method(SdkHttpMethod.POST)
-            .uri(endpoint)
-            .putHeader("Content-Type", "application/x-amz-json-1.0")
-            .putHeader("X-Amz-Target", request.target())
-            .build();
-    Clock clock = Clock.fixed(signature.time(), ZoneOffset.UTC);
-    FullHttpRequest http =
-        new DefaultFullHttpRequest(
-            HttpVersion.HTTP_1_1,
-            HttpMethod.POST,
-            endpoint.getRawPath(),
-            Unpooled.wrappedBuffer(request.body()));
-    signer
-        .sign(
-            sign ->
-                sign.identity(signature.credentials())
-                    .request(unsigned)
-                    .payload(ContentStreamProvider.fromByteArrayUnsafe(request.body()))
-                    .putProperty(AwsV4HttpSigner.SIGNING_CLOCK, clock)
-                    .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "dynamodb")
-                    .putProperty(AwsV4HttpSigner.REGION_NAME, region))
-        .request()
-        .forEachHeader(http.headers()::add);
-    HttpUtil.setContentLength(http, request.body().length);
-    return http;
+  private final String region;
+  private final String canonicalPath;
+  private final AsciiString host;
+  private final String firstLines;
+
+  private @Nullable Key key;
+  private long second = Long.MIN_VALUE;
+  private AsciiString date = AsciiString.EMPTY_STRING;
+
+  Signer(URI endpoint, String region) {
+    this.region = region;
+    canonicalPath = SdkHttpUtils.urlEncodeIgnoreSlashes(endpoint.normalize().getRawPath());
+    boolean usualPort = SdkHttpUtils.isUsingStandardPort(endpoint.getScheme(), endpoint.getPort());
+    host = AsciiString.of(endpoint.getHost() + (usualPort ? "" : ":" + endpoint.getPort()));
+    firstLines =
+        "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: %s"
+            .formatted(endpoint.getRawPath(), host, Headers.JSON);
+  }
+
+  /** Throws {@link IllegalArgumentException} if the target or a credential cannot be a header. */
+  byte[] head(Request request, Signature signature) {
+    AsciiString now = dateOf(signature.time());
+    Key signer = keyFor(signature.credentials(), now.toString());
+    String target =
+        request.operation() == Operation.UNKNOWN ? headerValue(request.target()) : request.target();
+    SignedHead signed = new SignedHead(canonicalPath, host, now, signer.token(), target);
+    StringBuilder head = new StringBuilder(512).append(firstLines);
+    head.append("\r\nContent-Length: ").append(request.body().length);
+    head.append("\r\nX-Amz-Target: ").append(target);
+    head.append("\r\nX-Amz-Date: ").append(now.toString());
+    if (signer.token() != null) {
+      head.append("\r\nX-Amz-Security-Token: ").append(signer.token().toString());
+    }
+    head.append("\r\nAuthorization: ").append(signer.authorization());
+    head.append(signer.signing().sign(signed, now, request.body()));
+    return head.append("\r\n\r\n").toString().getBytes(ISO_8859_1);
+  }
+
+  private AsciiString dateOf(Instant time) {
+    if (time.getEpochSecond() != second) {
+      second = time.getEpochSecond();
+      date = AsciiString.cached(Signing.DATE.format(time));
+    }
+    return date;
+  }
+
+  private Key keyFor(AwsCredentials credentials, String now) {
+    if (key == null || !key.credentials().equals(credentials) || !now.startsWith(key.day())) {
+      List<String> names = new ArrayList<>(List.of("content-type", "host", "x-amz-date"));
+      AsciiString token = null;
+      if (credentials instanceof AwsSessionCredentials session) {
+        token = AsciiString.cached(headerValue(session.sessionToken()));
+        names.add(TOKEN);
+      }
+      names.add("x-amz-target");
+      String day = now.substring(0, now.indexOf('T'));
+      Authorization unsigned =
+          new Authorization(headerValue(credentials.accessKeyId()), day, region, names, "");
+      key =
+          new Key(
+              credentials,
+              day,
+              token,
+              unsigned.toHeader(),
+              new Signing(credentials.secretAccessKey().strip(), unsigned));
+    }
+    return key;
+  }
+
+  /** The text as it is both signed and sent. */
+  private static String headerValue(String text) {
+    String value = text.strip().replaceAll("[ \\t]+", " ");
+    if (value.chars().anyMatch(c -> c < ' ' || c > 0xff)) {
+      throw new IllegalArgumentException("Not a header's value");
+    }
+    return value;
   }
 }

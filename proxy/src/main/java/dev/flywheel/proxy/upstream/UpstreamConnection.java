@@ -1,12 +1,13 @@
 package dev.flywheel.proxy.upstream;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
@@ -67,8 +68,9 @@ final class UpstreamConnection extends SimpleChannelInboundHandler<HttpObject> {
     return channel().isActive();
   }
 
-  void send(FullHttpRequest request, Listener listener) {
+  void send(byte[] head, byte[] body, Listener listener) {
     this.listener = listener;
+    ByteBuf request = Unpooled.wrappedBuffer(head, body);
     ChannelFuture writing = channel().writeAndFlush(request);
     written = writing;
     var unused =

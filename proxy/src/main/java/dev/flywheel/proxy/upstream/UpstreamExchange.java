@@ -1,14 +1,10 @@
 package dev.flywheel.proxy.upstream;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.proxy.upstream.Signer.Signature;
-import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.util.concurrent.Future;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -22,37 +18,39 @@ import software.amazon.awssdk.auth.credentials.AwsCredentials;
  * again only after the upstream has refused our signature. Owned by its pool's event loop.
  */
 final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Receiver {
-  /** How often a write looks whether its client has hung up. */
-  private static final long WATCH_NANOS = Duration.ofMillis(20).toNanos();
-
   /** What all exchanges with one upstream share. */
-  record Shared(Credentials credentials, Signer signer, Timeouts timeouts, UpstreamLog log) {}
+  record Shared(Credentials credentials, UpstreamClock clock, Timeouts timeouts, UpstreamLog log) {}
+
+  /** What one event loop's exchanges with one endpoint share. */
+  record Route(ConnectionPool pool, Signer signer, Watch watch) {}
 
   /** A sending of the request whose outcome is not yet known. */
   private record Sent(Signature signature, UpstreamConnection connection, ReplyReader reader) {}
 
   private final Shared shared;
+  private final Route route;
   private final ConnectionPool pool;
   private final Request request;
   private final Consumer<Reply> onReply;
   private final long startedAt = System.nanoTime();
 
-  private @Nullable Future<?> timer;
   private @Nullable AwsCredentials credentials;
   private @Nullable Sent sent;
   private boolean resentAfterBreak;
   private boolean resentAfterRefusal;
   private boolean finished;
 
-  UpstreamExchange(Shared shared, ConnectionPool pool, Request request, Consumer<Reply> onReply) {
+  UpstreamExchange(Shared shared, Route route, Request request, Consumer<Reply> onReply) {
     this.shared = shared;
-    this.pool = pool;
+    this.route = route;
+    this.pool = route.pool();
     this.request = request;
     this.onReply = onReply;
   }
 
   void start() {
-    watch();
+    route.watch().add(this);
+    check();
     authenticate();
   }
 
@@ -81,10 +79,10 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
 
   @Override
   public void connected(UpstreamConnection connection) {
-    Signature signature = new Signature(Objects.requireNonNull(credentials), shared.signer().now());
-    FullHttpRequest http;
+    Signature signature = new Signature(Objects.requireNonNull(credentials), shared.clock().now());
+    byte[] head;
     try {
-      http = shared.signer().sign(pool.host().endpoint(), request, signature);
+      head = route.signer().head(request, signature);
     } catch (RuntimeException unsignable) {
       // The message could quote a header, and so a session token.
       fail("cannot be sent this request: " + unsignable.getClass().getSimpleName());
@@ -99,7 +97,7 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
     }
     ReplyReader reader = new ReplyReader(request, connection, pool.loop(), this);
     sent = new Sent(signature, connection, reader);
-    connection.send(http, reader);
+    connection.send(head, request.body(), reader);
   }
 
   @Override
@@ -123,7 +121,7 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
     resentAfterRefusal = true;
     sent = null;
     CompletableFuture<Boolean> cured =
-        new Refusals(shared.credentials(), shared.signer())
+        new Refusals(shared.credentials(), shared.clock())
             .cure(reply, answered.signature(), answered.reader().date());
     after(
         cured,
@@ -157,20 +155,18 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
     }
   }
 
-  private void watch() {
+  /** Ends the exchange if its time is up, or if it is a write whose client has gone. */
+  void check() {
     Timeouts timeouts = shared.timeouts();
     Duration limit = writes() && sent != null ? timeouts.sentWrite() : timeouts.request();
     long left = limit.toNanos() - (System.nanoTime() - startedAt);
-    if (sent != null && sent.reader().hasSucceeded()) {
-      return; // The reader ends this within a moment.
+    if (finished || (sent != null && sent.reader().hasSucceeded())) {
+      return; // The reader ends a write that has succeeded within a moment.
     }
     if (isAbandoned()) {
       abandon();
     } else if (left <= 0) {
       timedOut(limit);
-    } else {
-      long wait = writes() ? Math.min(left, WATCH_NANOS) : left;
-      timer = pool.loop().schedule(this::watch, wait, NANOSECONDS);
     }
   }
 
@@ -217,9 +213,7 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
   private void finish(Reply reply) {
     if (!finished) {
       finished = true;
-      if (timer != null) {
-        timer.cancel(false);
-      }
+      route.watch().remove(this);
       onReply.accept(reply);
     }
   }

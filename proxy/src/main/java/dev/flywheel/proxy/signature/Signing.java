@@ -1,11 +1,14 @@
-package dev.flywheel.proxy.access;
+package dev.flywheel.proxy.signature;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flywheel.proxy.http.Head;
 import io.netty.util.AsciiString;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -16,7 +19,11 @@ import javax.crypto.spec.SecretKeySpec;
  * Signature Version 4's arithmetic for one key, day and list of headers. It is on the hit path, so
  * it works in one reused buffer. Not thread-safe.
  */
-final class Signing {
+public final class Signing {
+  /** The form of {@code X-Amz-Date}. */
+  public static final DateTimeFormatter DATE =
+      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
+
   private static final int HASH_BYTES = 32;
   private static final int MAX_TEXT = 64 * 1024;
   private static final HexFormat HEX = HexFormat.of();
@@ -34,12 +41,12 @@ final class Signing {
   private byte[] text = new byte[768];
   private int length;
 
-  Signing(String secret, Authorization authorization) {
+  public Signing(String secret, Authorization authorization) {
     scopeLine = AsciiString.of("\n" + authorization.scope() + "\n");
     headerList = AsciiString.of("\n\n" + String.join(";", authorization.signedHeaders()) + "\n");
     names =
         authorization.signedHeaders().stream()
-            .map(name -> AsciiString.of(name.toLowerCase(Locale.ROOT)))
+            .map(name -> AsciiString.cached(name.toLowerCase(Locale.ROOT)))
             .toArray(AsciiString[]::new);
     labels =
         Arrays.stream(names).map(n -> AsciiString.of("\n" + n + ":")).toArray(AsciiString[]::new);
@@ -55,7 +62,13 @@ final class Signing {
     }
   }
 
-  boolean matches(AsciiString signature, Head head, AsciiString date, byte[] body) {
+  /** The signature of a request whose headers have no runs of spaces. */
+  public String sign(Head head, AsciiString date, byte[] body) {
+    compute(head, date, body, false);
+    return new String(text, 0, length, US_ASCII);
+  }
+
+  public boolean matches(AsciiString signature, Head head, AsciiString date, byte[] body) {
     // Signers shorten each run of spaces to one. Few headers have any, so that is tried second.
     return matches(signature, head, date, body, false)
         || matches(signature, head, date, body, true);
@@ -63,6 +76,12 @@ final class Signing {
 
   private boolean matches(
       AsciiString signature, Head head, AsciiString date, byte[] body, boolean squeeze) {
+    compute(head, date, body, squeeze);
+    return signature.length() == length && equalsInConstantTime(signature);
+  }
+
+  /** Leaves the signature as the text. */
+  private void compute(Head head, AsciiString date, byte[] body, boolean squeeze) {
     length = 0;
     append(head.uri().equals("/") ? ROOT : firstLines(head.uri()));
     for (int i = 0; i < names.length; i++) {
@@ -86,7 +105,6 @@ final class Signing {
 
     length = 0;
     appendHex(mac.doFinal());
-    return signature.length() == length && equalsInConstantTime(signature);
   }
 
   private static AsciiString firstLines(String uri) {

@@ -1,4 +1,4 @@
-package dev.flywheel.proxy.access;
+package dev.flywheel.proxy.signature;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
@@ -61,7 +61,7 @@ public record Authorization(
   }
 
   /** A client that means another region's table must not be given this one's. */
-  void requireRegion(String served) {
+  public void requireRegion(String served) {
     if (!region.equals(served)) {
       throw invalid("Credential should be scoped to a valid region: this proxy serves " + served);
     }
@@ -70,7 +70,7 @@ public record Authorization(
   /**
    * The header up to its signature, which a client repeats all day; null unless that comes last.
    */
-  @Nullable AsciiString prefixOf(AsciiString header) {
+  public @Nullable AsciiString prefixOf(AsciiString header) {
     String text = header.toString();
     return signature.length() == SIGNATURE_LENGTH && text.endsWith("Signature=" + signature)
         ? AsciiString.of(text.substring(0, text.length() - SIGNATURE_LENGTH))
@@ -78,21 +78,26 @@ public record Authorization(
   }
 
   /** Whether the header is a {@link #prefixOf prefix} that was read before, and a signature. */
-  static boolean continues(AsciiString header, @Nullable AsciiString prefix) {
+  public static boolean continues(AsciiString header, @Nullable AsciiString prefix) {
     return prefix != null
         && header.length() == prefix.length() + SIGNATURE_LENGTH
         && Headers.startsWith(header, prefix);
+  }
+
+  public String toHeader() {
+    return "%s Credential=%s/%s, SignedHeaders=%s, Signature=%s"
+        .formatted(ALGORITHM, keyId, scope(), String.join(";", signedHeaders), signature);
   }
 
   String scope() {
     return String.join("/", date, region, SERVICE, TERMINATOR);
   }
 
-  static DynamoException incomplete(String message) {
+  public static DynamoException incomplete(String message) {
     return new DynamoException(ErrorType.INCOMPLETE_SIGNATURE, message);
   }
 
-  static DynamoException invalid(String message) {
+  public static DynamoException invalid(String message) {
     return new DynamoException(ErrorType.INVALID_SIGNATURE, message);
   }
 
