@@ -8,7 +8,8 @@ RUN mvn -B -q -Dquick -Dmaven.test.skip -Parchive package \
 
 FROM eclipse-temurin:17-jre
 COPY --from=build /opt/flywheel /opt/flywheel
-RUN useradd --uid 10001 --user-group --no-create-home flywheel \
+RUN /opt/flywheel/bin/flywheel archive-classes \
+ && useradd --uid 10001 --user-group --no-create-home flywheel \
  && install -d -o flywheel -g flywheel /data
 ENV PATH=/opt/flywheel/bin:$PATH
 # Refuse to start without --upstream or --data-dir: a forgotten upstream would otherwise become an

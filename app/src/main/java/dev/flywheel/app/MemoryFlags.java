@@ -1,5 +1,7 @@
 package dev.flywheel.app;
 
+import java.util.List;
+import dev.flywheel.app.server.MemoryPlan;
 import dev.flywheel.app.config.UserError;
 import dev.flywheel.app.server.ServerCommand;
 import java.util.Map;
@@ -12,6 +14,11 @@ public final class MemoryFlags {
   private MemoryFlags() {}
 
   public static void main(String[] args) {
+    List<String> usual = mayChooseCacheSize(args) ? null : MemoryPlan.usualJavaFlags();
+    if (usual != null) {
+      System.out.println(String.join(" ", usual));
+      return;
+    }
     Object command;
     try {
       command = Main.commands(System.getenv(), Map.of()).parse(args);
@@ -26,5 +33,14 @@ public final class MemoryFlags {
       System.err.println("flywheel: " + tooLarge.getMessage());
       System.exit(1);
     }
+  }
+
+  /** Reading the options takes a quarter of a start, and with memory to spare only this matters. */
+  private static boolean mayChooseCacheSize(String[] args) {
+    String line = String.join(" ", args);
+    return line.contains("--cache-size")
+        || line.contains("--config")
+        || System.getenv("FLYWHEEL_CACHE_SIZE") != null
+        || System.getenv("FLYWHEEL_CONFIG") != null;
   }
 }

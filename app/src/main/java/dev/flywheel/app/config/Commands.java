@@ -145,9 +145,9 @@ public final class Commands {
     return parser
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Duration.class, Units::duration)
-        .registerConverter(Boolean.class, Units::flag)
-        .registerConverter(boolean.class, Units::flag);
+        .registerConverter(Duration.class, new Units.Time())
+        .registerConverter(Boolean.class, new Units.Flag())
+        .registerConverter(boolean.class, new Units.Flag());
   }
 
   private static ParseResult parse(

@@ -89,4 +89,21 @@ public final class Units {
     }
     throw new TypeConversionException("'" + text + "' is not " + expected);
   }
+
+  // These two are not lambdas, because Java 17 crashes when it archives a lambda whose interface
+  // is compiled for as old a Java as picocli's.
+
+  static final class Time implements ITypeConverter<Duration> {
+    @Override
+    public Duration convert(String text) {
+      return duration(text);
+    }
+  }
+
+  static final class Flag implements ITypeConverter<Boolean> {
+    @Override
+    public Boolean convert(String text) {
+      return flag(text);
+    }
+  }
 }

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 
 /** Where a server listens. */
 final class ListenOptions {
-  private static final int MAX_THREADS = 1024;
+  static final int MAX_THREADS = 1024;
 
   @Option(
       names = "--host",

@@ -1,5 +1,6 @@
 package dev.flywheel.app.server;
 
+import org.jspecify.annotations.Nullable;
 import static dev.flywheel.app.server.Heap.MEGABYTE;
 
 import com.sun.management.OperatingSystemMXBean;
@@ -18,7 +19,7 @@ import picocli.CommandLine.TypeConversionException;
  * @param limit in bytes
  * @param processors the event loops or the cores, whichever are more
  */
-record MemoryPlan(long limit, boolean hasStore, int processors) {
+public record MemoryPlan(long limit, boolean hasStore, int processors) {
   /** The launcher sets this from {@code FLYWHEEL_MEMORY_LIMIT}. */
   private static final String LIMIT_PROPERTY = "flywheel.memoryLimit";
 
@@ -42,6 +43,22 @@ record MemoryPlan(long limit, boolean hasStore, int processors) {
     }
   }
 
+  /**
+   * The flags for the default cache, if memory is so plentiful that no other option can change
+   * them. Otherwise null.
+   */
+  public static @Nullable List<String> usualJavaFlags() {
+    return System.getProperty(LIMIT_PROPERTY, "").isBlank() ? usualJavaFlags(findLimit()) : null;
+  }
+
+  static @Nullable List<String> usualJavaFlags(long limit) {
+    MemoryPlan dearest = new MemoryPlan(limit, true, ListenOptions.MAX_THREADS);
+    long heap = Heap.megabytesFor(0);
+    return Heap.directMemoryWithin(dearest.forJava(), heap * MEGABYTE) < heap * MEGABYTE
+        ? null
+        : flags(heap, heap);
+  }
+
   /** For RocksDB's block cache and write buffers: a quarter of what is beyond 384 MB, in bounds. */
   long storeCaches() {
     long share = (limit - 384 * MEGABYTE) / 4;
@@ -61,12 +78,16 @@ record MemoryPlan(long limit, boolean hasStore, int processors) {
             : Heap.megabytesWithin(forJava());
     long heap = fitting.orElseThrow(() -> refusal(cacheSize.orElse(Heap.defaultCacheIn(0))));
     long direct = Heap.directMemoryWithin(forJava(), heap * MEGABYTE) / MEGABYTE;
-    // A fixed heap, touched at the start, never pauses to grow.
+    return flags(heap, direct);
+  }
+
+  /** A fixed heap, touched at the start, never pauses to grow. */
+  private static List<String> flags(long heapMegabytes, long directMegabytes) {
     return List.of(
-        "-Xms" + heap + "m",
-        "-Xmx" + heap + "m",
+        "-Xms" + heapMegabytes + "m",
+        "-Xmx" + heapMegabytes + "m",
         "-XX:+AlwaysPreTouch",
-        "-XX:MaxDirectMemorySize=" + direct + "m");
+        "-XX:MaxDirectMemorySize=" + directMegabytes + "m");
   }
 
   private long forJava() {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -110,6 +111,23 @@ class ArchiveIT {
       assertThat(server.waitFor()).isZero();
     } finally {
       server.destroyForcibly();
+    }
+  }
+
+  @Test
+  void startsFromItsClassArchiveAndIgnoresAStaleOneInSilence() throws IOException {
+    Path archive = home.resolve("lib/flywheel.jsa");
+    Map<String, String> logged = Map.of("JAVA_OPTS", "-Xlog:class+load");
+    try {
+      assertThat(Programs.run(flywheel(Map.of(), "archive-classes"))).isBlank();
+      assertThat(Programs.run(flywheel(logged, "--version")))
+          .contains("dev.flywheel.app.Main source: shared objects file");
+
+      Path jar = home.resolve("lib").resolve(namesIn(home.resolve("lib")).stream().filter(name -> name.contains("flywheel-app")).findFirst().orElseThrow());
+      Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
+      assertThat(Programs.run(flywheel(Map.of("JAVA_OPTS", ""), "--version")).lines()).hasSize(1);
+    } finally {
+      Files.deleteIfExists(archive);
     }
   }
 

@@ -22,6 +22,20 @@ class MemoryPlanTest {
   private static final OptionalLong DEFAULT = OptionalLong.empty();
 
   @Test
+  void theUsualFlagsAreGivenOnlyWhereNoOptionCouldChangeThem() {
+    assertThat(MemoryPlan.usualJavaFlags(2048 * Heap.MEGABYTE)).isNull();
+    assertThat(MemoryPlan.usualJavaFlags(4096 * Heap.MEGABYTE)).isNotNull();
+    for (long limit = 256 * Heap.MEGABYTE; limit < 5000 * Heap.MEGABYTE; limit += 7 * Heap.MEGABYTE) {
+      List<String> usual = MemoryPlan.usualJavaFlags(limit);
+      if (usual != null) {
+        assertThat(new MemoryPlan(limit, true, 1024).javaFlags(DEFAULT)).isEqualTo(usual);
+        assertThat(new MemoryPlan(limit, false, 1).javaFlags(DEFAULT)).isEqualTo(usual);
+        assertThat(new MemoryPlan(limit, true, 2).javaFlags(cache(0))).isEqualTo(usual);
+      }
+    }
+  }
+
+  @Test
   void plentifulMemoryChangesNoDefault() {
     MemoryPlan plan = new MemoryPlan(16_384 * MEGABYTE, true, 64);
     assertThat(plan.javaFlags(DEFAULT)).contains("-Xmx640m", "-XX:MaxDirectMemorySize=640m");
