@@ -1,9 +1,9 @@
 package dev.flywheel.app;
 
-import java.util.List;
-import dev.flywheel.app.server.MemoryPlan;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.app.server.MemoryPlan;
 import dev.flywheel.app.server.ServerCommand;
+import java.util.List;
 import java.util.Map;
 
 /**

@@ -1,18 +1,18 @@
 package dev.flywheel.app;
 
-import dev.flywheel.tools.client.Endpoint;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import dev.flywheel.app.server.Logs;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.app.server.Logs;
+import dev.flywheel.app.server.Signals;
 import dev.flywheel.protocol.Operation;
-import java.io.OutputStream;
+import dev.flywheel.tools.client.Endpoint;
 import dev.flywheel.tools.client.RawClient;
 import dev.flywheel.tools.client.Requests;
 import dev.flywheel.tools.client.ScratchTable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.Set;
-import dev.flywheel.app.server.Signals;
 
 /**
  * Runs a store and a proxy on free loopback ports for a moment, so that Java loads the classes that
@@ -41,7 +41,8 @@ public final class TrainingRun {
   }
 
   private static void sendRequests(Endpoint proxy) throws IOException {
-    try (ScratchTable table = ScratchTable.create(proxy, Set.of(ScratchTable.Feature.GLOBAL_INDEX));
+    try (ScratchTable table =
+            ScratchTable.create(proxy, Set.of(ScratchTable.Feature.GLOBAL_INDEX));
         RawClient client = new RawClient(proxy)) {
       Requests requests = table.requests();
       for (int i = 0; i < 4; i++) {

@@ -18,6 +18,7 @@ import dev.flywheel.cache.read.Memos;
 import dev.flywheel.cache.read.OwnReads;
 import dev.flywheel.cache.read.ReadPath;
 import dev.flywheel.cache.read.ReadServices;
+import dev.flywheel.cache.read.StaleAnswers;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.shadow.ModelBackend;
@@ -97,6 +98,7 @@ final class CacheParts {
             delay);
     Memos memos = new Memos(services, size);
     OwnReads ownReads = new OwnReads(services, settings.deadline());
+    StaleAnswers staleAnswers = new StaleAnswers(services, settings.deadline());
     Suspects suspects = new Suspects(coherence, underWay::oldestStart, clock);
     Audit audit = new Audit(backend, tables, suspects, settings.audit(), clock);
     reads =
@@ -104,6 +106,7 @@ final class CacheParts {
             services,
             memos,
             ownReads,
+            staleAnswers,
             settings.shadow() ? new ShadowCheck(suspects, clock) : audit);
 
     long fixedBytes = coherence.heapBytes() + missed.heapBytes() + modelBytes;
@@ -112,6 +115,7 @@ final class CacheParts {
     chores =
         List.of(
             ownReads::hurry,
+            staleAnswers::hurry,
             coherence::sweep,
             heap::sweep,
             memos::sweep,

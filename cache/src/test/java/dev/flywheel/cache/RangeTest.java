@@ -253,6 +253,7 @@ class RangeTest {
               Duration.ofMinutes(5),
               Duration.ofMinutes(5),
               false,
+              Duration.ZERO,
               Map.of("byScore", new IndexSettings(ttl, false)));
       feed =
           new Feed(

@@ -59,6 +59,8 @@ class SameAsStoreTest {
   private long indexExcusedUntil;
 
   private int hits;
+  private boolean servesStale;
+  private int staleAnswers;
 
   static LongStream seeds() {
     Long only = Long.getLong("flywheel.seed");
@@ -76,6 +78,9 @@ class SameAsStoreTest {
       for (int i = random.nextInt(25); i > 0; i--) {
         readPages(someRead());
       }
+      if (servesStale && round % 6 == 5) {
+        readDuringAnOutage();
+      }
       pass(
           Duration.ofMillis(
               random.nextInt(10) == 0 ? random.nextInt(15_000) : random.nextInt(300)));
@@ -83,6 +88,7 @@ class SameAsStoreTest {
     backend.drain();
 
     assertThat(hits).as("checked answers that came from the cache").isGreaterThan(20);
+    assertThat(staleAnswers > 0).as("some stale answers were checked").isEqualTo(servesStale);
     for (CachingBackend cache : caches) {
       cache.admin().flush(null);
       pass(Duration.ofSeconds(1));
@@ -100,11 +106,13 @@ class SameAsStoreTest {
     backend.createTable(calls.definition());
     indexExcusedUntil = backend.nanos;
     Duration ttl = Duration.ofSeconds(random.nextBoolean() ? 20 : 300);
+    servesStale = seed % 5 >= 3;
     boolean evicts = random.nextBoolean();
     CacheSettings settings =
         CacheSettings.DEFAULTS
             .withTables(
-                new TableSettings(random.nextInt(8) == 0 ? Duration.ZERO : ttl, ttl, true),
+                new TableSettings(random.nextInt(8) == 0 ? Duration.ZERO : ttl, ttl, true)
+                    .withStaleIfError(Duration.ofHours(servesStale ? 1 : 0)),
                 Map.of())
             .withMaxBytes(evicts ? 60_000 : 1 << 20);
     caches.add(backend.cache(settings));
@@ -149,7 +157,8 @@ class SameAsStoreTest {
 
   private Reply fault(Request request) {
     int chance = random.nextInt(60);
-    if (chance == 0 && request.footprint().effect() == Effect.WRITES_ITEMS) {
+    // A stale answer may lack a write that failed and then landed, so those are kept apart.
+    if (chance == 0 && !servesStale && request.footprint().effect() == Effect.WRITES_ITEMS) {
       landingLate.add(request);
     }
     return chance > 1
@@ -169,6 +178,22 @@ class SameAsStoreTest {
     landingLate.clear();
     excuseIndex();
     pass(Duration.ofMillis(1001));
+  }
+
+  /** Nothing changes during it, so even a stale answer must be the store's. */
+  private void readDuringAnOutage() {
+    backend.drain();
+    backend.faults = request -> Reply.error(ErrorType.INTERNAL_SERVER_ERROR, "simulated");
+    pass(Duration.ofSeconds(random.nextInt(400)));
+    for (int i = 0; i < 30; i++) {
+      if (random.nextInt(8) == 0) {
+        assertThat(await(cache().handle(calls.write())).isOk()).isFalse();
+      }
+      readPages(someRead());
+    }
+    backend.drain();
+    backend.faults = request -> null;
+    pass(Duration.ofSeconds(random.nextBoolean() ? 0 : 80));
   }
 
   private void writeOutside() {
@@ -210,6 +235,7 @@ class SameAsStoreTest {
       // A read may share a fill that was throttled.
       if (!excused && !answer.isTransient() && answer.json().path("UnprocessedKeys").isEmpty()) {
         assertSame(read, source, answer);
+        staleAnswers += answer.outcome() == CacheOutcome.STALE ? 1 : 0;
         hits += answer.outcome() == CacheOutcome.HIT ? 1 : 0;
       }
       JsonNode next = answer.json().get("LastEvaluatedKey");

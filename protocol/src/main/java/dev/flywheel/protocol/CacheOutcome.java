@@ -8,6 +8,8 @@ public enum CacheOutcome {
   MISS,
   /** A batch in which only some keys hit, or a query that read only the items that it lacked. */
   PARTIAL,
+  /** A miss that an expired answer stood in for, since the backend failed or hung. */
+  STALE,
   BYPASS;
 
   /** The spelling in metrics and in the {@code Cache-Status} header. */

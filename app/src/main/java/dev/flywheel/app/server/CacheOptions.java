@@ -54,6 +54,13 @@ final class CacheOptions {
       description = "How long anything is cached while it is uncertain, as after a timeout.")
   Duration unsettledTtl = Duration.ZERO;
 
+  @Option(
+      names = "--stale-if-error",
+      paramLabel = "TIME",
+      defaultValue = "off",
+      description = "How long past its expiry an answer is served while the upstream fails.")
+  Duration staleIfError = Duration.ZERO;
+
   @Option(names = "--cache-scans", description = "Cache Scan too.")
   boolean cacheScans;
 
@@ -113,7 +120,7 @@ final class CacheOptions {
   }
 
   private TableSettings defaults() {
-    return new TableSettings(itemTtl, queryTtl, cacheScans);
+    return new TableSettings(itemTtl, queryTtl, cacheScans, staleIfError, Map.of());
   }
 
   private TableSettings read(Setting table) {
@@ -121,7 +128,8 @@ final class CacheOptions {
       return table.as(Units::flag) ? defaults() : TableSettings.OFF;
     }
     Map<String, Setting> own =
-        table.section(List.of("cache", "item-ttl", "query-ttl", "cache-scans", "indexes"));
+        table.section(
+            List.of("cache", "item-ttl", "query-ttl", "cache-scans", "stale-if-error", "indexes"));
     IndexSettings pages = readPages(own, new IndexSettings(queryTtl, cacheScans));
     Map<String, IndexSettings> indexes = new HashMap<>();
     Setting section = own.get("indexes");
@@ -133,6 +141,7 @@ final class CacheOptions {
             value(own, "item-ttl", Units::duration, itemTtl),
             pages.queryTtl(),
             pages.cacheScans(),
+            value(own, "stale-if-error", Units::duration, staleIfError),
             Map.copyOf(indexes));
     return value(own, "cache", Units::flag, true) ? settings : TableSettings.OFF;
   }

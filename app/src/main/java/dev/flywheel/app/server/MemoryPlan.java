@@ -1,6 +1,5 @@
 package dev.flywheel.app.server;
 
-import org.jspecify.annotations.Nullable;
 import static dev.flywheel.app.server.Heap.MEGABYTE;
 
 import com.sun.management.OperatingSystemMXBean;
@@ -11,6 +10,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 
 /**

@@ -10,6 +10,7 @@ import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.StreamFollower;
 import dev.flywheel.proxy.follow.Timeline;
 import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.upstream.RemoteBackend;
 import dev.flywheel.proxy.upstream.Upstream;
 import dev.flywheel.store.Store;
 import io.vertx.core.Vertx;
@@ -60,7 +61,13 @@ public final class ServeCommand extends ServerCommand {
       bundled.listen(cache.changes());
       return service(cache, cache, store.description(), null);
     }
-    Backend backend = metrics.upstream(remote.connect(upstream, parts, vertx));
+    RemoteBackend connected = remote.connect(upstream, parts, vertx);
+    metrics.add(
+        out ->
+            out.gauge(
+                    "upstream_down", "1 while the upstream answers nothing, and is not waited for.")
+                .add(connected.isDown() ? 1 : 0));
+    Backend backend = metrics.upstream(connected);
     CachingBackend cache = cache(backend, parts, metrics);
     Predicate<String> followed = remote.followed(upstream);
     Fleet fleet = joining.join(cache, parts);

@@ -1,7 +1,6 @@
 package dev.flywheel.app.server;
 
 import dev.flywheel.app.config.UserError;
-import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.upstream.Credentials;
 import dev.flywheel.proxy.upstream.RemoteBackend;
 import dev.flywheel.proxy.upstream.Timeouts;
@@ -84,7 +83,7 @@ final class UpstreamOptions {
     return upstream;
   }
 
-  Backend connect(Upstream upstream, Parts parts, Vertx vertx) {
+  RemoteBackend connect(Upstream upstream, Parts parts, Vertx vertx) {
     if (maxWaiting < 1) {
       throw new UserError("--upstream-max-waiting must be at least 1");
     }

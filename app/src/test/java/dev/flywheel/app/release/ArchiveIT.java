@@ -123,7 +123,13 @@ class ArchiveIT {
       assertThat(Programs.run(flywheel(logged, "--version")))
           .contains("dev.flywheel.app.Main source: shared objects file");
 
-      Path jar = home.resolve("lib").resolve(namesIn(home.resolve("lib")).stream().filter(name -> name.contains("flywheel-app")).findFirst().orElseThrow());
+      Path jar =
+          home.resolve("lib")
+              .resolve(
+                  namesIn(home.resolve("lib")).stream()
+                      .filter(name -> name.contains("flywheel-app"))
+                      .findFirst()
+                      .orElseThrow());
       Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
       assertThat(Programs.run(flywheel(Map.of("JAVA_OPTS", ""), "--version")).lines()).hasSize(1);
     } finally {

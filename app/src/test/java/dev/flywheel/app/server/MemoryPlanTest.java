@@ -25,7 +25,9 @@ class MemoryPlanTest {
   void theUsualFlagsAreGivenOnlyWhereNoOptionCouldChangeThem() {
     assertThat(MemoryPlan.usualJavaFlags(2048 * Heap.MEGABYTE)).isNull();
     assertThat(MemoryPlan.usualJavaFlags(4096 * Heap.MEGABYTE)).isNotNull();
-    for (long limit = 256 * Heap.MEGABYTE; limit < 5000 * Heap.MEGABYTE; limit += 7 * Heap.MEGABYTE) {
+    for (long limit = 256 * Heap.MEGABYTE;
+        limit < 5000 * Heap.MEGABYTE;
+        limit += 7 * Heap.MEGABYTE) {
       List<String> usual = MemoryPlan.usualJavaFlags(limit);
       if (usual != null) {
         assertThat(new MemoryPlan(limit, true, 1024).javaFlags(DEFAULT)).isEqualTo(usual);

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Invalidates scopes, here and on every peer, and remembers enough of it to say how far a backend's
@@ -101,14 +102,9 @@ public final class Coherence {
     // Marks come before the invalidation, and fills take generations before they look at marks. So
     // a fill either holds a generation that has ended, or sees the mark.
     long now = clock.getAsLong();
-    ChangeTimes times = notice.scope() == notice.table() ? tableWrites : writes;
     switch (notice.kind()) {
-      case WRITE -> times.mark(notice.scope(), now);
-      case UNCERTAIN -> {
-        long endsAt = now + TimeUnit.MILLISECONDS.toNanos(notice.argument());
-        times.mark(notice.scope(), endsAt);
-        uncertainty.mark(notice.scope(), notice.table(), endsAt);
-      }
+      case WRITE -> timesFor(notice).mark(notice.scope(), now);
+      case UNCERTAIN -> markUncertain(notice, now);
       case INVALIDATE, REDEFINE -> flushes.mark(notice.table(), now);
       case SWITCH_OFF -> off.add(notice.scope());
       case SWITCH_ON -> {
@@ -120,6 +116,18 @@ public final class Coherence {
       }
     }
     generations.invalidate(notice.scope());
+  }
+
+  /**
+   * Announces a write of unknown outcome to the scope of a generation, and {@linkplain
+   * Generations#renew renews} that.
+   */
+  public @Nullable Generation renewUncertain(Scope scope, Generation held) {
+    Notice notice = Notice.of(Notice.Kind.UNCERTAIN, scope, UNKNOWN_OUTCOME.toMillis());
+    markUncertain(notice, clock.getAsLong());
+    Generation next = generations.renew(held);
+    peers.publish(notice);
+    return next;
   }
 
   /** Notes a write to a scope within a table. It invalidates nothing. */
@@ -181,43 +189,42 @@ public final class Coherence {
   }
 
   /**
-   * When the answer to a request expires. Call this after taking the generation and before sending
-   * the request: uncertainty that begins later ends the generation.
+   * The lifetime of the answer to a request. Call this after taking the generation and before
+   * sending the request: uncertainty that begins later ends the generation.
    *
    * @param generation of the scope, or of one around it
    */
-  public long expiry(Scope scope, Generation generation, Duration ttl, long startedAt) {
-    if (isOff(scope)) {
-      return startedAt;
-    }
+  public Lifetime lifetime(Scope scope, Generation generation, Term term, long startedAt) {
     boolean uncertain =
         uncertainty.includes(scope.id(), startedAt) || isUncertain(generation, startedAt);
-    long nanos = uncertain ? Math.min(ttl.toNanos(), briefNanos) : ttl.toNanos();
-    return startedAt + nanos - (long) (nanos * JITTER * ThreadLocalRandom.current().nextDouble());
+    long nanos =
+        isOff(scope) ? 0 : uncertain ? Math.min(term.ttlNanos(), briefNanos) : term.ttlNanos();
+    long expiresAt =
+        startedAt + nanos - (long) (nanos * JITTER * ThreadLocalRandom.current().nextDouble());
+    return new Lifetime(
+        startedAt, expiresAt, uncertain || nanos == 0 ? expiresAt : expiresAt + term.keptNanos());
   }
 
   /**
-   * Brings forward the expiry of what a global index answered, if that may lack a write which the
-   * cache cannot lay over it.
+   * Shortens the life of what a global index answered, if that may lack a write which the cache
+   * cannot lay over it.
    *
    * @param scopes where such writes are noted
    */
-  public long indexExpiry(long expiresAt, long startedAt, Scope... scopes) {
+  public Lifetime inIndex(Lifetime full, Scope... scopes) {
     if (indexLagNanos == 0) {
-      return expiresAt;
+      return full;
     }
-    long since = startedAt - indexLagNanos;
+    long since = full.bornAt() - indexLagNanos;
     boolean lacksWrites = anyTableSince(missedWrites, scopes[0], since);
     for (Scope scope : scopes) {
       lacksWrites |= writtenSince(scope, since);
     }
     if (lacksWrites) {
-      return startedAt + Math.min(expiresAt - startedAt, briefNanos);
+      return full.cutTo(briefNanos);
     }
     // A flush follows outside writes, which need not show at once but must not stay hidden.
-    return anyTableSince(flushes, scopes[0], since)
-        ? startedAt + Math.min(expiresAt - startedAt, indexLagNanos)
-        : expiresAt;
+    return anyTableSince(flushes, scopes[0], since) ? full.cutTo(indexLagNanos) : full;
   }
 
   /** Whether caching is switched off for the scope's table, or for everything. */
@@ -247,6 +254,16 @@ public final class Coherence {
   /** Whether the scope may have been written at the time given or since. */
   public boolean writtenSince(Scope scope, long time) {
     return writes.changedSince(scope.id(), time) || anyTableSince(tableWrites, scope, time);
+  }
+
+  private void markUncertain(Notice notice, long now) {
+    long endsAt = now + TimeUnit.MILLISECONDS.toNanos(notice.argument());
+    timesFor(notice).mark(notice.scope(), endsAt);
+    uncertainty.mark(notice.scope(), notice.table(), endsAt);
+  }
+
+  private ChangeTimes timesFor(Notice notice) {
+    return notice.scope() == notice.table() ? tableWrites : writes;
   }
 
   private static boolean anyTableSince(ChangeTimes times, Scope scope, long time) {

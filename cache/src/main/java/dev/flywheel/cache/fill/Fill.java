@@ -1,9 +1,9 @@
 package dev.flywheel.cache.fill;
 
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.Reply;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -6,6 +6,7 @@ import dev.flywheel.cache.budget.SeenBefore;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.protocol.CacheControl;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -30,18 +31,24 @@ public final class FillChoice {
   }
 
   /** Who pays for filling something in this scope, or null if it should be read uncached. */
-  public @Nullable Payer payer(CachedTable table, FillPolicy policy, Scope scope) {
-    return mustFill(scope) ? Payer.NOBODY : payer(table, policy, List.of(scope.id()));
+  public @Nullable Payer payer(
+      CachedTable table, FillPolicy policy, Scope scope, CacheControl control) {
+    return mustFill(scope) ? Payer.NOBODY : payer(table, policy, List.of(scope.id()), control);
   }
 
   /** The same for several keys, given by their ids, of which none must be filled. */
-  public @Nullable Payer payer(CachedTable table, FillPolicy policy, List<Long> ids) {
+  public @Nullable Payer payer(
+      CachedTable table, FillPolicy policy, List<Long> ids, CacheControl control) {
     int again = 0;
     for (long id : ids) {
       again += missed.add(id) ? 1 : 0;
     }
-    return table.fillHealth().allowsFill(clock.getAsLong())
-        ? policy.payer(2 * again > ids.size(), ids.size())
-        : null;
+    if (!table.fillHealth().allowsFill(clock.getAsLong())) {
+      return null;
+    }
+    // Only what was stored can stand in for a backend that fails, so that is worth its cost.
+    return control.mustStore() || table.staleWindow().admit(control) > 0
+        ? Payer.NOBODY
+        : policy.payer(2 * again > ids.size(), ids.size());
   }
 }

@@ -3,10 +3,10 @@ package dev.flywheel.cache.fill;
 import dev.flywheel.cache.budget.Payer;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Generations;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.protocol.Reply;
@@ -22,8 +22,8 @@ public final class Fills {
 
   /** How long what a fill reads may be served. */
   @FunctionalInterface
-  public interface Expiry {
-    long of(Generation generation, long startedAt);
+  public interface Lifetimes {
+    Lifetime of(Generation generation, long startedAt);
   }
 
   private final Entries entries;
@@ -58,7 +58,7 @@ public final class Fills {
   }
 
   /** Joins the fill that suits this reader, or starts one. */
-  public Claim claim(EntryKey key, Scope scope, Expiry expiry, long maxAge) {
+  public Claim claim(EntryKey key, Scope scope, Lifetimes lifetimes, long maxAge) {
     long now = clock.getAsLong();
     Fill[] started = new Fill[1];
     Fill fill =
@@ -69,7 +69,7 @@ public final class Fills {
                 return other;
               }
               Generation generation = generations.take(scope);
-              started[0] = new Fill(key, generation, new Lifetime(now, expiry.of(generation, now)));
+              started[0] = new Fill(key, generation, lifetimes.of(generation, now));
               return started[0];
             });
     boolean leads = fill.equals(started[0]);

@@ -88,7 +88,7 @@ public final class ItemFills {
     return fills.claim(
         key,
         scope,
-        (generation, now) -> coherence.expiry(scope, generation, table.settings().itemTtl(), now),
+        (generation, now) -> coherence.lifetime(scope, generation, table.itemTerm(), now),
         maxAge);
   }
 

@@ -4,6 +4,8 @@ import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.coherence.Staleness;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,18 @@ public final class Entries {
 
   /** The entry, if it is current and has not expired. */
   public @Nullable Entry peek(EntryKey key) {
+    Entry entry = kept(key);
+    return entry != null && !entry.lifetime().hasExpired(clock.getAsLong()) ? entry : null;
+  }
+
+  /** The entry, if it is current, and this reader takes it in place of a failure. */
+  public @Nullable Entry stale(EntryKey key, Staleness staleness) {
+    Entry entry = kept(key);
+    return entry != null && staleness.accepts(entry.lifetime()) ? entry : null;
+  }
+
+  /** The entry, if it is current. It may have expired, and be kept in case the backend fails. */
+  public @Nullable Entry kept(EntryKey key) {
     Entry entry = held(key);
     return entry != null && entry.obsolete(clock.getAsLong()) == null ? entry : null;
   }

@@ -6,6 +6,7 @@ import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.budget.Resident;
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.cache.stats.RemovalCause;
 import dev.flywheel.protocol.CacheOutcome;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** An answer that is ready to send, and what decides whether it still may be. */
 public final class Entry implements Resident {
   /** This object, its reply, lifetime and generation, and the generation's place in its map. */
-  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 48 + 48 + 32 + 32 + 64;
+  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 48 + 48 + 40 + 32 + 64;
 
   private static final byte[] ABSENT = "{}".getBytes(UTF_8);
 
@@ -109,16 +110,11 @@ public final class Entry implements Resident {
     return wasRead;
   }
 
-  /** The same answer, with the same age, in its scope's next generation. */
-  public Entry in(Generation next) {
+  /** The same answer in a generation of its scope, with a lifetime that began when its own did. */
+  public Entry in(Generation next, Lifetime rest) {
     Entry same =
         new Entry(
-            owner,
-            key,
-            new Content(kind, reply.body(), item, halfUnits),
-            next,
-            lifetime,
-            investment);
+            owner, key, new Content(kind, reply.body(), item, halfUnits), next, rest, investment);
     same.wasRead = wasRead;
     return same;
   }
@@ -143,7 +139,7 @@ public final class Entry implements Resident {
     if (!generation.isCurrent()) {
       return RemovalCause.INVALIDATED;
     }
-    return lifetime.hasExpired(now) ? RemovalCause.EXPIRED : null;
+    return lifetime.isKept(now) ? null : RemovalCause.EXPIRED;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.flywheel.cache.item;
 
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.protocol.CacheControl;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,7 @@
 package dev.flywheel.cache.item;
 
+import dev.flywheel.cache.coherence.Lifetime;
+
 /**
  * What an answer from the cache rests on: an entry, or some ranges of a collection. It can be kept
  * without keeping their data.

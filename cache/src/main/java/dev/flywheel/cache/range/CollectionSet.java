@@ -3,8 +3,8 @@ package dev.flywheel.cache.range;
 import static java.util.Objects.requireNonNull;
 
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.ArrayList;
@@ -150,11 +150,46 @@ final class CollectionSet {
     if (change.certainty() != Certainty.KNOWN && unplaced.recheck(change.item())) {
       nextVersion();
     }
+    unplaced.confirm(change.item());
     boolean wanted = place(change, ties, now);
     if (change.certainty() == Certainty.KNOWN) {
       unplaced.remove(change.item());
     }
     return wanted;
+  }
+
+  /** An item as it is held just before a write of unknown outcome is applied. */
+  final class BeforeWrite {
+    private final EntryKey item;
+    private final Map<Slot, Slot.@Nullable Confirmed> slots = new HashMap<>();
+    private final boolean wasPlaced;
+
+    private BeforeWrite(EntryKey item) {
+      this.item = item;
+      slotsOf(item)
+          .forEach(
+              slot ->
+                  slots.put(
+                      slot, slot.row == null ? slot.confirmed : new Slot.Confirmed(slot.row)));
+      wasPlaced = !unplaced.isConfirmed(item);
+    }
+
+    /** Notes, in each hole that the write has left, what was there before. */
+    void keepForStaleAnswers() {
+      for (Slot slot : slotsOf(item)) {
+        Slot.Confirmed last = slots.containsKey(slot) ? slots.get(slot) : new Slot.Confirmed(null);
+        if (last != null) {
+          slot.collection.confirm(slot, last);
+        }
+      }
+      if (wasPlaced) {
+        unplaced.unconfirm(item);
+      }
+    }
+  }
+
+  BeforeWrite before(EntryKey item) {
+    return new BeforeWrite(item);
   }
 
   private boolean place(RowChange change, Ties ties, long now) {

@@ -3,8 +3,8 @@ package dev.flywheel.cache.range;
 import static java.util.Objects.requireNonNull;
 
 import dev.flywheel.cache.budget.Investment;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.Arrays;
@@ -164,8 +164,17 @@ final class ItemCollection {
   /** Gives a slot another row, or makes it a hole. */
   void replace(Slot slot, @Nullable ItemBytes row, RowChange change) {
     Range range = requireNonNull(at(slot.position));
-    range.setRow(slot, row);
+    range.setRow(slot, row, null);
     written(range, change);
+  }
+
+  /** Notes in a hole what was there before writes of unknown outcome made it. */
+  void confirm(Slot hole, Slot.Confirmed before) {
+    Range range = requireNonNull(at(hole.position));
+    if (range.lifetime().isKept(range.lifetime().expiresAt())) {
+      range.setRow(hole, null, before);
+      resized(range);
+    }
   }
 
   private void written(Range range, RowChange change) {

@@ -1,7 +1,7 @@
 package dev.flywheel.cache.range;
 
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.flywheel.cache.range;
 
 import dev.flywheel.cache.budget.HeapBudget;
-import dev.flywheel.cache.item.Lifetime;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ final class Range {
   /**
    * This object with its bounds and list, its place in the collection, and the collection itself.
    */
-  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 24 + 56 + 24 + 32 + 44 + 40 + 200;
+  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 24 + 56 + 24 + 40 + 44 + 40 + 200;
 
   // Small ranges keep a write's cost low, and let a large partition be evicted in pieces.
   private static final int MAX_SLOTS = 256;
@@ -83,9 +83,10 @@ final class Range {
     grow(-slot.weight());
   }
 
-  void setRow(Slot slot, @Nullable ItemBytes row) {
+  void setRow(Slot slot, @Nullable ItemBytes row, Slot.@Nullable Confirmed confirmed) {
     int before = slot.weight();
     slot.row = row;
+    slot.confirmed = confirmed;
     grow(slot.weight() - before);
   }
 

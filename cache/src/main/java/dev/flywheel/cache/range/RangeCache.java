@@ -6,19 +6,22 @@ import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.HeldScope;
+import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.coherence.Staleness;
+import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.KeyCondition.Selection;
 import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.value.Item;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,24 +41,27 @@ public final class RangeCache {
 
   private final RangeCaches shared;
   private final RowKeys keys;
-  private final Duration ttl;
+  private final Supplier<Term> term;
   private final long lagNanos;
   private final HeldScope held;
   private final Scope unknownPartition;
   private final Account upkeep = new Account(MAX_UPKEEP_HALF_UNITS);
   private volatile boolean closed;
 
+  /** The longest that any range has been given to stay. */
+  private final AtomicLong longestKept = new AtomicLong();
+
   /** Empty until the first fill, so that a table that is never queried costs its writes nothing. */
   private volatile List<RangeShard> shards = List.of();
 
-  RangeCache(RangeCaches shared, RowKeys keys, Duration ttl) {
+  RangeCache(RangeCaches shared, RowKeys keys, Supplier<Term> term) {
     this.shared = shared;
     this.keys = keys;
-    this.ttl = ttl;
+    this.term = term;
     lagNanos = isGlobalIndex() ? shared.coherence.indexLagNanos() : 0;
     held = new HeldScope(shared.coherence.generations(), keys.scope());
     unknownPartition = keys.scope().unknownPartition();
-    if (lagNanos > 0 && !ttl.isZero()) {
+    if (lagNanos > 0 && term.get().ttlNanos() > 0) {
       open(); // Its first fill may lack earlier writes.
     }
   }
@@ -77,6 +83,19 @@ public final class RangeCache {
   /** The same for one item of the table, whose walk has its row or no row. */
   public @Nullable Walk walkTo(Item primaryKey, long now, long maxAge) {
     return shards.isEmpty() ? null : walk(keys.queryFor(primaryKey), now, maxAge);
+  }
+
+  /**
+   * Walks what this reader takes in place of a failure: the rows as the last acknowledged writes
+   * left them. Null if that does not prove the page.
+   */
+  public @Nullable Walk walkStale(RangeQuery query, Staleness staleness) {
+    return shards.isEmpty() ? null : shardOf(query.partition.id()).walkStale(query, staleness);
+  }
+
+  /** The same for one item of the table. */
+  public @Nullable Walk walkStaleTo(Item primaryKey, Staleness staleness) {
+    return walkStale(keys.queryFor(primaryKey), staleness);
   }
 
   /** Whether any of the query's partition is cached, and has been read lately. */
@@ -132,9 +151,10 @@ public final class RangeCache {
   /**
    * Applies a change, after its item's scope has been invalidated.
    *
+   * @param confirmed false for a write whose outcome is unknown
    * @return whether the item is worth reading now, before a query meets its hole
    */
-  public boolean apply(Change change) {
+  public boolean apply(Change change, boolean confirmed) {
     if (shards.isEmpty()) {
       return false;
     }
@@ -146,6 +166,10 @@ public final class RangeCache {
       forgot(row);
       shard.invalidateAll(now);
       row = RowChange.unknown(change.key(), List.of(), now, lagNanos);
+    }
+    if (!confirmed) {
+      shard.applyUnconfirmed(row, now);
+      return false;
     }
     return shard.apply(row, change.generation(), now) && upkeep.isInCredit();
   }
@@ -188,7 +212,7 @@ public final class RangeCache {
   }
 
   public void sweep() {
-    shards.forEach(shard -> shard.sweep(now(), ttl.toNanos()));
+    shards.forEach(shard -> shard.sweep(now(), longestKept.get()));
   }
 
   /** The table is no longer in use under this schema. */
@@ -227,16 +251,14 @@ public final class RangeCache {
   }
 
   Lifetime lifetime(RangeQuery query, Generation generation, long now) {
-    long expiresAt = closed ? now : shared.coherence.expiry(query.scope(), generation, ttl, now);
-    return new Lifetime(
-        now,
-        isGlobalIndex()
-            ? shared.coherence.indexExpiry(expiresAt, now, query.scope(), unknownPartition)
-            : expiresAt);
+    Term allowed = closed ? new Term(0, 0) : term.get();
+    longestKept.accumulateAndGet(allowed.ttlNanos() + allowed.keptNanos(), Math::max);
+    Lifetime full = shared.coherence.lifetime(query.scope(), generation, allowed, now);
+    return isGlobalIndex() ? shared.coherence.inIndex(full, query.scope(), unknownPartition) : full;
   }
 
   Lifetime brief(Lifetime full) {
-    return full.and(new Lifetime(full.bornAt(), full.bornAt() + shared.coherence.briefNanos()));
+    return full.cutTo(shared.coherence.briefNanos());
   }
 
   /** Whether a row may be out of date by a change that no shard remembers, such as a peer's. */

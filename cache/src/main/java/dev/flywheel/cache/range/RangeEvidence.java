@@ -1,8 +1,8 @@
 package dev.flywheel.cache.range;
 
 import dev.flywheel.cache.budget.Investment;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.Evidence;
-import dev.flywheel.cache.item.Lifetime;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -31,7 +31,7 @@ final class RangeEvidence implements Evidence {
 
   /** Call this before it is shared. */
   void expireAfter(long nanos) {
-    lifetime = lifetime.and(new Lifetime(lifetime.bornAt(), lifetime.bornAt() + nanos));
+    lifetime = lifetime.cutTo(nanos);
   }
 
   @Override

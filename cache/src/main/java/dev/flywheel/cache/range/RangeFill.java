@@ -2,8 +2,8 @@ package dev.flywheel.cache.range;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.Collection;

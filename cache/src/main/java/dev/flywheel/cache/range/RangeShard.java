@@ -2,8 +2,9 @@ package dev.flywheel.cache.range;
 
 import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,6 +53,18 @@ final class RangeShard {
     set.unplaced.check(query.partition, walk, now, maxAge);
     walk.restOn(this, collection);
     return walk;
+  }
+
+  synchronized @Nullable Walk walkStale(RangeQuery query, Staleness staleness) {
+    CollectionSet set = current(staleness.now());
+    ItemCollection collection = set.find(query.partition);
+    Walk walk = collection == null ? null : Walk.ofStale(collection, query, staleness);
+    return walk != null
+            && walk.usesRanges()
+            && walk.holes().isEmpty()
+            && !set.unplaced.mayLackConfirmed(query.partition, walk)
+        ? walk
+        : null;
   }
 
   synchronized boolean isHot(EntryKey partition, long now) {
@@ -117,6 +130,16 @@ final class RangeShard {
             apply(
                 proof == null || proof.isCurrent() ? change : change.downTo(Certainty.UNKNOWN),
                 now));
+  }
+
+  /** Applies a write whose outcome is unknown. Stale answers may do without it. */
+  void applyUnconfirmed(RowChange change, long now) {
+    run(
+        () -> {
+          CollectionSet.BeforeWrite before = current(now).before(change.item());
+          var unused = apply(change, now);
+          before.keepForStaleAnswers();
+        });
   }
 
   /** Fills an item's holes with what a read has shown, unless the item has changed since. */
@@ -203,12 +226,12 @@ final class RangeShard {
     resized.remove(range);
   }
 
-  void sweep(long now, long ttlNanos) {
+  void sweep(long now, long keptNanos) {
     run(
         () -> {
           recent.sweep(underWay, now);
           CollectionSet set = current(now);
-          set.unplaced.forgetBefore(set.isEmpty() ? now : now - ttlNanos);
+          set.unplaced.forgetBefore(set.isEmpty() ? now : now - keptNanos);
         });
   }
 

@@ -1,7 +1,7 @@
 package dev.flywheel.cache.range;
 
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -22,9 +22,17 @@ final class UnplacedItems {
    *     which must be repeated when it expires
    */
   private record Unplaced(
-      @Nullable Set<EntryKey> partitions, long visibleAt, @Nullable Lifetime checked) {}
+      @Nullable Set<EntryKey> partitions, long visibleAt, @Nullable Lifetime checked) {
+    boolean concerns(EntryKey partition, Walk walk) {
+      return (partitions == null || partitions.contains(partition))
+          && walk.usesRangesBornBy(visibleAt);
+    }
+  }
 
   private final Map<EntryKey, Unplaced> items = new HashMap<>();
+
+  /** Those of them that only writes of unknown outcome have moved. */
+  private final Set<EntryKey> unconfirmed = new HashSet<>();
 
   /** The item may be in this partition, or in any if that is null. */
   void add(EntryKey item, @Nullable EntryKey partition, long visibleAt) {
@@ -52,6 +60,31 @@ final class UnplacedItems {
 
   void remove(EntryKey item) {
     items.remove(item);
+    unconfirmed.remove(item);
+  }
+
+  /** Whether it is unplaced by a change that is known to have happened. */
+  boolean isConfirmed(EntryKey item) {
+    return items.containsKey(item) && !unconfirmed.contains(item);
+  }
+
+  void confirm(EntryKey item) {
+    unconfirmed.remove(item);
+  }
+
+  void unconfirm(EntryKey item) {
+    if (items.containsKey(item)) {
+      unconfirmed.add(item);
+    }
+  }
+
+  /**
+   * Whether a walk may lack an item that is unplaced by a change which is known to have happened.
+   */
+  boolean mayLackConfirmed(EntryKey partition, Walk walk) {
+    return items.entrySet().stream()
+        .anyMatch(
+            one -> !unconfirmed.contains(one.getKey()) && one.getValue().concerns(partition, walk));
   }
 
   /** Adds to a walk the items that it must read first. */
@@ -59,8 +92,7 @@ final class UnplacedItems {
     items.forEach(
         (item, unplaced) -> {
           Lifetime checked = unplaced.checked;
-          if ((unplaced.partitions == null || unplaced.partitions.contains(partition))
-              && walk.usesRangesBornBy(unplaced.visibleAt)) {
+          if (unplaced.concerns(partition, walk)) {
             if (checked != null && checked.suits(now, maxAge)) {
               walk.limitTo(checked);
             } else {
@@ -73,6 +105,7 @@ final class UnplacedItems {
   /** Forgets those that only ranges older than this can lack. */
   void forgetBefore(long time) {
     items.values().removeIf(unplaced -> unplaced.visibleAt - time < 0);
+    unconfirmed.retainAll(items.keySet());
   }
 
   int size() {
@@ -84,6 +117,7 @@ final class UnplacedItems {
       @Nullable Set<EntryKey> partitions,
       long visibleAt,
       @Nullable Lifetime checked) {
+    unconfirmed.remove(item);
     Unplaced earlier = items.get(item);
     Set<EntryKey> all = partitions;
     long until = visibleAt;

@@ -2,9 +2,10 @@ package dev.flywheel.cache.range;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.item.Evidence;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.paging.PageLimits;
 import dev.flywheel.protocol.paging.PageSource;
@@ -31,6 +32,15 @@ public final class Walk {
   private @Nullable Item cutAt;
   private @Nullable RangeEvidence evidence;
 
+  /** What a walk makes of pages near 1 MB, and of holes. */
+  private enum Purpose {
+    HIT,
+    /** It ends early if changes take the page near 1 MB. */
+    DRAFT,
+    /** It takes a hole for what was there before writes of unknown outcome. */
+    STALE
+  }
+
   private Walk() {}
 
   /**
@@ -39,6 +49,17 @@ public final class Walk {
    * @return null if it cannot be sure of the page
    */
   static @Nullable Walk of(ItemCollection collection, RangeQuery query, long now, long maxAge) {
+    return fromStart(collection, query, Purpose.HIT, range -> range.lifetime().suits(now, maxAge));
+  }
+
+  /** The same, for a reader who takes it in place of the backend's failure. */
+  static @Nullable Walk ofStale(ItemCollection collection, RangeQuery query, Staleness staleness) {
+    return fromStart(
+        collection, query, Purpose.STALE, range -> staleness.accepts(range.lifetime()));
+  }
+
+  private static @Nullable Walk fromStart(
+      ItemCollection collection, RangeQuery query, Purpose purpose, Predicate<Range> suits) {
     KeyRange keys = keysAfterStart(collection, query);
     if (keys == null) {
       return null;
@@ -47,14 +68,13 @@ public final class Walk {
     for (LongPage page : collection.longPages) {
       known = page.beginsWith(keys, query.direction) ? page : known;
     }
-    return over(
-        collection, keys, query, known, false, range -> range.lifetime().suits(now, maxAge));
+    return over(collection, keys, query, known, purpose, suits);
   }
 
   /** Walks a page that has just been read, and ends it early if changes take it near 1 MB. */
   static @Nullable Walk ofDraft(
       ItemCollection collection, PageMerge.Merged merged, RangeQuery query) {
-    return over(collection, merged.keys(), query, merged.longPage(), true, range -> true);
+    return over(collection, merged.keys(), query, merged.longPage(), Purpose.DRAFT, range -> true);
   }
 
   /** Walks these keys, using only the ranges that suit. */
@@ -63,7 +83,7 @@ public final class Walk {
       KeyRange keys,
       RangeQuery query,
       @Nullable LongPage known,
-      boolean mayEndEarly,
+      Purpose purpose,
       Predicate<Range> suits) {
     Walk walk = new Walk();
     Direction direction = query.direction;
@@ -81,10 +101,16 @@ public final class Walk {
       List<Slot> ahead = range.slotsIn(rest);
       for (int i = 0; i < ahead.size() && !walk.full; i++) {
         Slot slot = ahead.get(direction == Direction.FORWARD ? i : ahead.size() - 1 - i);
+        if (purpose == Purpose.STALE && slot.confirmed != null) {
+          if (slot.confirmed.row() == null) {
+            continue;
+          }
+          slot = new Slot(collection, slot.position, slot.item, slot.confirmed.row());
+        }
         walk.add(slot, query.limit());
         if (PageLimits.isNearlyFull(walk.scanned, walk.bytes)
             && (known == null || !known.span().contains(slot.position))) {
-          if (!mayEndEarly) {
+          if (purpose != Purpose.DRAFT) {
             return null;
           }
           walk.full = true;

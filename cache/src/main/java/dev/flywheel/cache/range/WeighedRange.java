@@ -14,7 +14,7 @@ record WeighedRange(RangeShard shard, Range range, int weight) implements Reside
 
   @Override
   public @Nullable RemovalCause obsolete(long now) {
-    if (range.lifetime().hasExpired(now)) {
+    if (!range.lifetime().isKept(now)) {
       return RemovalCause.EXPIRED;
     }
     return range.isRemoved() || !range.collection.owner().isCurrent()

@@ -14,6 +14,7 @@ import dev.flywheel.protocol.result.Result;
 import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** BatchGetItem's reply. */
@@ -50,6 +51,11 @@ final class BatchBody implements Body {
 
     void leaveUnprocessed(List<Item> keys) {
       unprocessed.addAll(keys);
+    }
+
+    /** Offers each unprocessed key to one who may {@link #add} it. Returns whether any was. */
+    boolean answerUnprocessed(Predicate<Item> added) {
+      return unprocessed.removeIf(added);
     }
   }
 

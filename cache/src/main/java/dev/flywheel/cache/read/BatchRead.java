@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.budget.Payer;
+import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.fill.Fill;
 import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
@@ -117,6 +118,26 @@ final class BatchRead extends Read {
   }
 
   @Override
+  @Nullable Body stale(long now) {
+    BatchBody stale = new BatchBody();
+    for (Part part : parts) {
+      BatchBody.OfTable answers = stale.table(part.reads, part.reads.keys().size());
+      answers.leaveUnprocessed(part.reads.keys());
+      answerStale(part, answers, now);
+    }
+    return stale.isEmpty() ? null : stale;
+  }
+
+  @Override
+  boolean acceptsStale() {
+    boolean any = false;
+    for (Part part : parts) {
+      any |= part.cached != null && part.cached.staleWindow().admit(request.cacheControl()) > 0;
+    }
+    return any;
+  }
+
+  @Override
   void refresh(HitPart part) {
     var unused =
         cache
@@ -190,7 +211,11 @@ final class BatchRead extends Read {
             ? null
             : cache
                 .choice()
-                .payer(cached, cached.batchPolicy(), optional.stream().map(EntryKey::id).toList());
+                .payer(
+                    cached,
+                    cached.batchPolicy(),
+                    optional.stream().map(EntryKey::id).toList(),
+                    request.cacheControl());
     if (payer != null) {
       needed.addAll(optional);
     } else {
@@ -244,13 +269,36 @@ final class BatchRead extends Read {
     if (rest != null && !rest.isOk()) {
       failures.add(Unanswered.failure(rest));
     }
+    boolean stale = false;
+    for (Part part : parts) {
+      stale |= answerStale(part, part.answers, cache.now());
+    }
     // A busy backend leaves keys unprocessed, unless it could read none. Other errors fail the
     // batch.
     Optional<Reply> fatal = failures.stream().filter(failure -> !failure.isTransient()).findFirst();
     if (fatal.isPresent() || body.isEmpty()) {
       return completedFuture(fatal.orElse(failures.isEmpty() ? Unanswered.REPLY : failures.get(0)));
     }
-    return reply(body, hits.isEmpty() ? CacheOutcome.MISS : CacheOutcome.PARTIAL);
+    CacheOutcome fresh = hits.isEmpty() ? CacheOutcome.MISS : CacheOutcome.PARTIAL;
+    return reply(body, stale ? CacheOutcome.STALE : fresh);
+  }
+
+  /** Answers the unprocessed keys that it can from what has expired, and says whether any. */
+  private boolean answerStale(Part part, BatchBody.OfTable answers, long now) {
+    CachedTable cached = part.cached;
+    Staleness staleness = cached == null ? null : staleness(cached, now);
+    if (cached == null || staleness == null || staleness.pastExpiry() == 0) {
+      return false;
+    }
+    return answers.answerUnprocessed(
+        primaryKey -> {
+          EntryKey key = cached.itemKey(primaryKey);
+          ItemLookup.Stale found = ItemLookup.findStale(cache, cached, key, staleness);
+          if (found != null) {
+            answers.add(key, found.item());
+          }
+          return found != null;
+        });
   }
 
   private static void addFilled(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.budget.FillPolicy;
 import dev.flywheel.cache.budget.Payer;
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.fill.Fill;
 import dev.flywheel.cache.fill.Fills;
 import dev.flywheel.cache.fill.Spending;
@@ -84,7 +85,10 @@ final class ExactPageRead extends Read {
     table.stats().misses.increment(CacheKind.QUERY);
     boolean free =
         source.isGlobalIndex() || backendMayLag() || cache.fills().isUnderWay(key, maxAge());
-    Payer payer = free ? Payer.NOBODY : cache.choice().payer(table, policy, List.of(key.id()));
+    Payer payer =
+        free
+            ? Payer.NOBODY
+            : cache.choice().payer(table, policy, List.of(key.id()), request.cacheControl());
     if (payer == null) {
       Entry older = cache.entries().peek(key);
       if (older != null) {
@@ -99,6 +103,12 @@ final class ExactPageRead extends Read {
   CompletableFuture<Reply> fill(Payer payer) {
     return Threads.resume(send(maxAge(), payer, spending), request.caller())
         .thenCompose(this::answer);
+  }
+
+  @Override
+  @Nullable Body stale(long now) {
+    Entry entry = cache.entries().stale(key, staleness(table, now));
+    return entry == null ? null : body(entry);
   }
 
   @Override
@@ -122,7 +132,7 @@ final class ExactPageRead extends Read {
   }
 
   private CompletableFuture<Fill.Outcome> send(long maxAge, Payer payer, Spending paid) {
-    Fills.Claim claim = cache.fills().claim(key, scope, this::expiry, maxAge);
+    Fills.Claim claim = cache.fills().claim(key, scope, this::lifetime, maxAge);
     if (claim.leads()) {
       Request fill =
           paid.request(
@@ -138,12 +148,9 @@ final class ExactPageRead extends Read {
     return claim.fill().outcome();
   }
 
-  private long expiry(Generation generation, long startedAt) {
-    long expiresAt =
-        cache.coherence().expiry(scope, generation, source.settings().queryTtl(), startedAt);
-    return source.isGlobalIndex()
-        ? cache.coherence().indexExpiry(expiresAt, startedAt, scope)
-        : expiresAt;
+  private Lifetime lifetime(Generation generation, long startedAt) {
+    Lifetime full = cache.coherence().lifetime(scope, generation, source.term(), startedAt);
+    return source.isGlobalIndex() ? cache.coherence().inIndex(full, scope) : full;
   }
 
   private Entry.@Nullable Content content(Reply reply, Spending paid) {

@@ -1,5 +1,6 @@
 package dev.flywheel.cache.read;
 
+import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.observe.HitPart;
@@ -35,6 +36,23 @@ record ItemLookup(@Nullable ItemBytes item, HitPart part, @Nullable Entry entry)
     ItemBytes item = walk.rows().isEmpty() ? null : walk.rows().get(0);
     int halfUnits = CapacityUnits.readHalves(item == null ? 0 : item.size());
     return new ItemLookup(item, HitPart.ofItem(table, key, halfUnits, walk.evidence()), null);
+  }
+
+  /** An item, or its absence, that may stand in for the backend's failure. */
+  record Stale(@Nullable ItemBytes item) {}
+
+  static @Nullable Stale findStale(
+      ReadServices cache, CachedTable table, EntryKey key, Staleness staleness) {
+    Entry entry = cache.entries().stale(key, staleness);
+    if (entry != null) {
+      return new Stale(entry.item());
+    }
+    Walk walk =
+        table
+            .base()
+            .ranges()
+            .walkStaleTo(key.primaryKey(), staleness.forLifetime(table.itemTerm().ttlNanos()));
+    return walk == null ? null : new Stale(walk.rows().isEmpty() ? null : walk.rows().get(0));
   }
 
   /** A client found the cached item too old. It must not be served to anyone after a newer one. */

@@ -52,7 +52,9 @@ final class ItemRead extends Read {
     Payer payer =
         cache.fills().isUnderWay(key, maxAge())
             ? Payer.NOBODY
-            : cache.choice().payer(table, table.itemPolicy(), table.scopeOf(key));
+            : cache
+                .choice()
+                .payer(table, table.itemPolicy(), table.scopeOf(key), request.cacheControl());
     if (payer == null) {
       if (maxAge() != CacheControl.ANY_AGE) {
         ItemLookup.discardOlder(cache, table, key, get.key());
@@ -62,6 +64,12 @@ final class ItemRead extends Read {
     return Threads.resume(
             cache.itemFills().one(table, key, maxAge(), payer, spending), request.caller())
         .thenCompose(this::answer);
+  }
+
+  @Override
+  @Nullable Body stale(long now) {
+    ItemLookup.Stale found = ItemLookup.findStale(cache, table, key, staleness(table, now));
+    return found == null ? null : body(found.item());
   }
 
   @Override

@@ -72,6 +72,12 @@ final class RangeRead extends Read {
   }
 
   @Override
+  @Nullable Body stale(long now) {
+    Walk walk = source.ranges().walkStale(rows, staleness(table, now));
+    return walk == null ? null : body(walk);
+  }
+
+  @Override
   void refresh(HitPart part) {
     var unused = cache.rangeFills().send(table, source, query, rows, Payer.NOBODY, background());
   }
@@ -147,7 +153,9 @@ final class RangeRead extends Read {
     Payer payer =
         source.isGlobalIndex()
             ? Payer.NOBODY
-            : cache.choice().payer(table, source.queryPolicy(), rows.scope());
+            : cache
+                .choice()
+                .payer(table, source.queryPolicy(), rows.scope(), request.cacheControl());
     if (payer != null) {
       return page.start(wanted, payer);
     }

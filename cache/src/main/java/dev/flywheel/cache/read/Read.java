@@ -1,6 +1,7 @@
 package dev.flywheel.cache.read;
 
 import com.fasterxml.jackson.databind.node.BooleanNode;
+import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.fill.Spending;
 import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
@@ -40,6 +41,9 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
    */
   abstract @Nullable CompletableFuture<Reply> fill();
 
+  /** The answer that the cache can give in place of the backend's failure, if it can give one. */
+  abstract @Nullable Body stale(long now);
+
   /** Fills again, in the background, what one part of a hit rested on. */
   abstract void refresh(HitPart part);
 
@@ -61,6 +65,14 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
   /** The client's request, strongly consistent if that is allowed. */
   Request consistently() {
     return fillsConsistently() ? request.with("ConsistentRead", BooleanNode.TRUE) : request;
+  }
+
+  boolean acceptsStale() {
+    return table.staleWindow().admit(request.cacheControl()) > 0;
+  }
+
+  final Staleness staleness(CachedTable of, long now) {
+    return new Staleness(now, of.staleWindow().admit(request.cacheControl()), maxAge());
   }
 
   String tableLabel() {

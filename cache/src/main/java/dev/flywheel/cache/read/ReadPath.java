@@ -23,13 +23,20 @@ public final class ReadPath {
   private final ReadPlanner planner;
   private final Memos memos;
   private final OwnReads ownReads;
+  private final StaleAnswers staleAnswers;
   private final HitCheck check;
 
-  public ReadPath(ReadServices cache, Memos memos, OwnReads ownReads, HitCheck check) {
+  public ReadPath(
+      ReadServices cache,
+      Memos memos,
+      OwnReads ownReads,
+      StaleAnswers staleAnswers,
+      HitCheck check) {
     this.cache = cache;
     this.planner = new ReadPlanner(cache);
     this.memos = memos;
     this.ownReads = ownReads;
+    this.staleAnswers = staleAnswers;
     this.check = check;
   }
 
@@ -87,7 +94,11 @@ public final class ReadPath {
   }
 
   private CompletableFuture<Reply> fill(Read read) {
+    // Before the fill, whose answer must be kept for as long as this client asks.
+    boolean acceptsStale = read.acceptsStale();
     CompletableFuture<Reply> filled = read.fill();
-    return filled == null ? ownReads.send(read) : ownReads.orElse(read, filled);
+    CompletableFuture<Reply> fresh =
+        filled == null ? ownReads.send(read) : ownReads.orElse(read, filled);
+    return acceptsStale ? staleAnswers.behind(read, fresh) : fresh;
   }
 }

@@ -1,6 +1,7 @@
 package dev.flywheel.cache.schema;
 
 import dev.flywheel.cache.budget.FillPolicy;
+import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.range.RangeCaches;
@@ -16,12 +17,13 @@ public final class CachedSource {
   private static final long DENIED_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final PageSource source;
-  private final IndexSettings settings;
+  private final StaleWindow staleWindow;
   private final Scope scope;
   private final Scope scans;
   private final RangeCache ranges;
   private final FillPolicy queryPolicy = new FillPolicy();
   private final FillPolicy scanPolicy = new FillPolicy();
+  private volatile IndexSettings settings;
   private volatile @Nullable Long wholeRowsDeniedAt;
 
   CachedSource(
@@ -29,14 +31,14 @@ public final class CachedSource {
       Scope tableScope,
       TableSchema.@Nullable Index index,
       IndexSettings settings,
+      StaleWindow staleWindow,
       RangeCaches caches) {
     this.settings = settings;
+    this.staleWindow = staleWindow;
     source = new PageSource(table.key(), index);
     scope = index != null && index.global() ? tableScope.index(index.name()) : tableScope;
     scans = scope.scans();
-    ranges =
-        caches.create(
-            table, tableScope, source, scope, isActive() ? settings.queryTtl() : Duration.ZERO);
+    ranges = caches.create(table, tableScope, source, scope, this::term);
   }
 
   public PageSource source() {
@@ -49,6 +51,10 @@ public final class CachedSource {
 
   public IndexSettings settings() {
     return settings;
+  }
+
+  public Term term() {
+    return Term.of(isActive() ? settings.queryTtl() : Duration.ZERO, staleWindow.keptNanos());
   }
 
   /** A local index shares its table's scopes. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flywheel.cache.budget.FillPolicy;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.HeldScope;
+import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.RangeCaches;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A table under one schema. Nothing that is cached outlives it. */
 public final class CachedTable {
   private final TableSchema schema;
-  private final TableSettings settings;
+  private final StaleWindow staleWindow = new StaleWindow();
   private final TableStats stats;
   private final Scope scope;
   private final CachedSource base;
@@ -38,6 +39,7 @@ public final class CachedTable {
   /** Keeps the scopes around the table alive, so that a miss or a write need not make them anew. */
   private final HeldScope held;
 
+  private volatile TableSettings settings;
   private volatile boolean deniesBatchReads;
 
   CachedTable(
@@ -49,13 +51,15 @@ public final class CachedTable {
     this.schema = schema;
     this.settings = settings;
     this.stats = stats;
+    staleWindow.set(settings.staleIfError());
     scope = Scope.table(schema.name(), schema.arn());
     held = new HeldScope(coherence.generations(), scope);
-    base = new CachedSource(schema, scope, null, settings.forPages(null), ranges);
+    base = new CachedSource(schema, scope, null, settings.forPages(null), staleWindow, ranges);
     sources.add(base);
     for (TableSchema.Index index : new TreeMap<>(schema.indexes()).values()) {
       CachedSource source =
-          new CachedSource(schema, scope, index, settings.forPages(index.name()), ranges);
+          new CachedSource(
+              schema, scope, index, settings.forPages(index.name()), staleWindow, ranges);
       indexes.put(index.name(), source);
       sources.add(source);
     }
@@ -71,6 +75,14 @@ public final class CachedTable {
 
   public TableSettings settings() {
     return settings;
+  }
+
+  public Term itemTerm() {
+    return Term.of(settings.itemTtl(), staleWindow.keptNanos());
+  }
+
+  public StaleWindow staleWindow() {
+    return staleWindow;
   }
 
   public TableStats stats() {

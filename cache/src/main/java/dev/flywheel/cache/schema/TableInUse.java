@@ -55,6 +55,8 @@ final class TableInUse {
     TableSettings settings = table.settings();
     Duration lifetimes = settings.itemTtl().plus(settings.queryTtl());
     return now - usedAt
-        > IDLE_NANOS + Math.max(lifetimes.toNanos(), settings.longestTtl().toNanos());
+        > IDLE_NANOS
+            + table.staleWindow().keptNanos()
+            + Math.max(lifetimes.toNanos(), settings.longestTtl().toNanos());
   }
 }

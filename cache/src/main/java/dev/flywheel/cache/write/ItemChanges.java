@@ -7,7 +7,6 @@ import dev.flywheel.cache.fill.HoleFills;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.item.Lifetime;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.Certainty;
@@ -55,9 +54,10 @@ public final class ItemChanges {
   Hold hold(WrittenItem item) {
     long now = clock.getAsLong();
     Generation generation = generations.take(item.scope());
-    long expiresAt =
-        coherence.expiry(item.scope(), generation, item.table().settings().itemTtl(), now);
-    return new Hold(item, generation, new Lifetime(now, expiresAt));
+    return new Hold(
+        item,
+        generation,
+        coherence.lifetime(item.scope(), generation, item.table().itemTerm(), now));
   }
 
   void release(Hold hold) {
@@ -113,7 +113,19 @@ public final class ItemChanges {
 
     /** The write may have landed, or may land within the next minute. */
     void uncertain(WrittenItem item) {
-      markUncertain(item.scope());
+      Entry last = entries.kept(item.key());
+      if (last == null) {
+        markUncertain(item.scope());
+      } else {
+        // It lacks no acknowledged write, so it may still stand in for a backend that fails.
+        Generation next = coherence.renewUncertain(item.scope(), last.generation());
+        if (next != null) {
+          if (last.lifetime().isKept(last.lifetime().expiresAt())) {
+            entries.put(last.in(next, last.lifetime().expiredBy(clock.getAsLong())));
+          }
+          generations.release(next);
+        }
+      }
       spread(
           item.table(),
           change(item.table(), item.primaryKey(), item.key(), Image.UNKNOWN, item.hints(), false),
@@ -126,13 +138,13 @@ public final class ItemChanges {
      */
     void reported(CachedTable table, Item primaryKey, Image image) {
       EntryKey key = table.itemKey(primaryKey);
-      Entry entry = image.known() ? entries.peek(key) : null;
+      Entry entry = image.known() ? entries.kept(key) : null;
       if (entry != null && ItemBytes.same(entry.item(), image.item())) {
         // Fills and writes under way must still learn that the item has changed.
         coherence.noteWrite(key.id());
         Generation next = generations.renew(entry.generation());
         if (next != null) {
-          entries.put(entry.in(next));
+          entries.put(entry.in(next, entry.lifetime()));
           generations.release(next);
         }
       } else {
@@ -212,7 +224,7 @@ public final class ItemChanges {
           }
           coherence.announce(Notice.Kind.WRITE, source.scans(), 0);
         }
-        if (source.ranges().apply(change) && !uncertain) {
+        if (source.ranges().apply(change, !uncertain)) {
           want(table, change.key(), source);
         }
       }

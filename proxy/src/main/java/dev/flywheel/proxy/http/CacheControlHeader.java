@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 final class CacheControlHeader {
   private static final Pattern DIRECTIVE =
       Pattern.compile(
-          "no-cache|(?<noStore>no-store)|max-age(?:\\s*=\\s*\"?(?<seconds>\\d{1,18}))?",
+          "no-cache|(?<noStore>no-store)|(?:max-age|(?<stale>stale-if-error))(?:\\s*=\\s*\"?(?<seconds>\\d{1,18}))?",
           Pattern.CASE_INSENSITIVE);
 
   private CacheControlHeader() {}
@@ -23,13 +23,18 @@ final class CacheControlHeader {
       return CacheControl.DEFAULT;
     }
     long maxAge = CacheControl.ANY_AGE;
+    long stale = CacheControl.UNSAID;
     boolean noStore = false;
     for (Matcher directive = DIRECTIVE.matcher(header.toString()); directive.find(); ) {
       String seconds = directive.group("seconds");
-      maxAge =
-          Math.min(maxAge, seconds == null ? 0 : TimeUnit.SECONDS.toNanos(Long.parseLong(seconds)));
+      long nanos = seconds == null ? 0 : TimeUnit.SECONDS.toNanos(Long.parseLong(seconds));
+      if (directive.group("stale") == null) {
+        maxAge = Math.min(maxAge, nanos);
+      } else {
+        stale = stale == CacheControl.UNSAID ? nanos : Math.min(stale, nanos);
+      }
       noStore |= directive.group("noStore") != null;
     }
-    return new CacheControl(maxAge, noStore);
+    return new CacheControl(maxAge, noStore, stale, false);
   }
 }

@@ -17,7 +17,7 @@ public enum RequestKind {
   static RequestKind of(Operation operation, CacheOutcome outcome) {
     return switch (outcome) {
       case HIT -> HIT;
-      case MISS, PARTIAL -> MISS;
+      case MISS, PARTIAL, STALE -> MISS;
       case BYPASS ->
           switch (operation.effect()) {
             case READS_ITEMS -> UNCACHED_READ;

@@ -42,6 +42,7 @@ public final class RemoteBackend implements Backend, AutoCloseable {
   private final ScheduledExecutorService lookUps =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("flywheel-dns", true));
 
+  private final Outage outage;
   private final Traffic data;
 
   /** Streams and schemas keep hits fresh, so a crowd of misses must not hold them up. */
@@ -60,6 +61,7 @@ public final class RemoteBackend implements Backend, AutoCloseable {
     shared = new UpstreamExchange.Shared(credentials, new UpstreamClock(log), timeouts, log);
     loops = netty.nettyEventLoopGroup();
     defaultLoop = loops.next();
+    outage = new Outage(this::probe, defaultLoop);
     data = new Traffic(new Semaphore(maxWaiting), new ConcurrentHashMap<>());
     changes = new Traffic(new Semaphore(maxWaiting), new ConcurrentHashMap<>());
     for (URI endpoint : List.of(upstream.dynamodb(), upstream.streams(), upstream.search())) {
@@ -77,11 +79,24 @@ public final class RemoteBackend implements Backend, AutoCloseable {
   /** Makes one harmless call, so that a wrong URL or key is in the log before the first request. */
   public void probe() {
     var unused =
-        handle(Request.of(Operation.DESCRIBE_TABLE, Json.object().put("TableName", "flywheel")));
+        send(Request.of(Operation.DESCRIBE_TABLE, Json.object().put("TableName", "flywheel")));
   }
 
   @Override
   public CompletableFuture<Reply> handle(Request request) {
+    return outage.isOn() && upstream.endpointFor(request).equals(upstream.dynamodb())
+        ? refuse(
+            ErrorType.SERVICE_UNAVAILABLE,
+            "Flywheel's upstream " + upstream.dynamodb() + " has stopped answering")
+        : send(request);
+  }
+
+  /** Whether requests are refused at once, because the upstream answers nothing. */
+  public boolean isDown() {
+    return outage.isOn();
+  }
+
+  private CompletableFuture<Reply> send(Request request) {
     Operation operation = request.operation();
     boolean watches =
         operation == Operation.DESCRIBE_TABLE
@@ -135,7 +150,8 @@ public final class RemoteBackend implements Backend, AutoCloseable {
                     new ConnectionPool(
                         Objects.requireNonNull(hosts.get(key.endpoint())), key.loop()),
                     new Signer(key.endpoint(), upstream.region()),
-                    new Watch(key.loop())));
+                    new Watch(key.loop()),
+                    key.endpoint().equals(upstream.dynamodb()) ? outage : null));
   }
 
   private EventLoop callersLoop() {

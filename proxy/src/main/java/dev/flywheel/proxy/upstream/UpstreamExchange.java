@@ -21,8 +21,8 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
   /** What all exchanges with one upstream share. */
   record Shared(Credentials credentials, UpstreamClock clock, Timeouts timeouts, UpstreamLog log) {}
 
-  /** What one event loop's exchanges with one endpoint share. */
-  record Route(ConnectionPool pool, Signer signer, Watch watch) {}
+  /** What one event loop's exchanges with one endpoint share. Only DynamoDB's own has an outage. */
+  record Route(ConnectionPool pool, Signer signer, Watch watch, @Nullable Outage outage) {}
 
   /** A sending of the request whose outcome is not yet known. */
   private record Sent(Signature signature, UpstreamConnection connection, ReplyReader reader) {}
@@ -107,6 +107,9 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
 
   @Override
   public void answered(Reply received) {
+    if (route.outage() != null) {
+      route.outage().answered();
+    }
     Sent answered = Objects.requireNonNull(sent);
     Reply understood = ReplyCheck.understood(request, received);
     if (understood == null) {
@@ -159,13 +162,16 @@ final class UpstreamExchange implements ConnectionPool.Waiter, ReplyReader.Recei
   void check() {
     Timeouts timeouts = shared.timeouts();
     Duration limit = writes() && sent != null ? timeouts.sentWrite() : timeouts.request();
-    long left = limit.toNanos() - (System.nanoTime() - startedAt);
+    long waited = System.nanoTime() - startedAt;
     if (finished || (sent != null && sent.reader().hasSucceeded())) {
       return; // The reader ends a write that has succeeded within a moment.
     }
+    if (route.outage() != null && waited >= timeouts.request().toNanos()) {
+      route.outage().unanswered(startedAt);
+    }
     if (isAbandoned()) {
       abandon();
-    } else if (left <= 0) {
+    } else if (waited >= limit.toNanos()) {
       timedOut(limit);
     }
   }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.proxy.http.Client.Response;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -15,6 +17,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class HeadersTest {
   @AutoClose private static final TestServer SERVER = new TestServer();
+
+  @Test
+  void staleIfErrorIsNoBoundOnAge() {
+    HttpHeaders headers =
+        new DefaultHttpHeaders().add("Cache-Control", "Stale-If-Error=90, stale-if-error=\"60\"");
+
+    assertThat(CacheControlHeader.of(Head.of("/", headers)))
+        .isEqualTo(new CacheControl(CacheControl.ANY_AGE, false, 60_000_000_000L, false));
+  }
 
   @ParameterizedTest
   @CsvSource({
