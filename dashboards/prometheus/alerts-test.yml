@@ -292,3 +292,40 @@ tests:
             exp_annotations:
               summary: A member of the fleet is silent, and the tables that it writes are cached for a second at most
               runbook: docs/runbook.md#flywheelfleetmembersilent
+
+  - name: a certificate, from 14 days before it expires until it is renewed
+    interval: 1m
+    input_series:
+      - series: flywheel_tls_certificate_expiry_timestamp_seconds{instance="a"}
+        values: 1209750 1209750 1209750 1209750 9000000
+    alert_rule_test:
+      - alertname: FlywheelCertificateExpiring
+        eval_time: 2m
+        exp_alerts: []
+      - alertname: FlywheelCertificateExpiring
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The certificate of a expires in under 14 days
+              runbook: docs/runbook.md#flywheelcertificateexpiring
+      - alertname: FlywheelCertificateExpiring
+        eval_time: 4m
+        exp_alerts: []
+
+  - name: a refused reload, but not one that is soon put right
+    interval: 1m
+    input_series:
+      - series: flywheel_last_reload_failed{instance="a"}
+        values: 1 1 0 1 1 1 1 1 1
+    alert_rule_test:
+      - alertname: FlywheelReloadFailed
+        eval_time: 6m
+        exp_alerts: []
+      - alertname: FlywheelReloadFailed
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a refused its new settings, and runs on the old ones
+              runbook: docs/runbook.md#flywheelreloadfailed

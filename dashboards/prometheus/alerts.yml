@@ -125,3 +125,18 @@ groups:
         annotations:
           summary: "A member of the fleet is silent, and the tables that it writes are cached for a second at most"
           runbook: docs/runbook.md#flywheelfleetmembersilent
+
+      - alert: FlywheelCertificateExpiring
+        expr: (flywheel_tls_certificate_expiry_timestamp_seconds - time()) / 86400 < 14
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} expires in under 14 days"
+          runbook: docs/runbook.md#flywheelcertificateexpiring
+
+      - alert: FlywheelReloadFailed
+        expr: flywheel_last_reload_failed > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refused its new settings, and runs on the old ones"
+          runbook: docs/runbook.md#flywheelreloadfailed

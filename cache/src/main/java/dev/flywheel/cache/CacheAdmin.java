@@ -2,15 +2,21 @@ package dev.flywheel.cache;
 
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
+import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheSettings;
+import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.cache.stats.CacheStats;
+import dev.flywheel.cache.stats.Explanation;
+import dev.flywheel.cache.stats.Forecast;
 import dev.flywheel.cache.stats.HotKey;
 import dev.flywheel.cache.stats.TableStats;
+import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.table.TableSchema;
 import dev.flywheel.protocol.value.Item;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -21,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * reach the whole fleet.
  */
 public final class CacheAdmin {
-  private final CacheSettings settings;
   private final CacheParts parts;
+  private volatile CacheSettings settings;
 
   CacheAdmin(CacheSettings settings, CacheParts parts) {
     this.settings = settings;
@@ -31,6 +37,30 @@ public final class CacheAdmin {
 
   public CacheSettings settings() {
     return settings;
+  }
+
+  /**
+   * Changes the lifetimes and the tables' settings, on this proxy alone. What is cached stays, for
+   * no longer than the new lifetimes allow.
+   */
+  public synchronized void reconfigure(
+      TableSettings defaults, Map<String, TableSettings> tables, Duration uncertainTtl) {
+    settings = settings.withTables(defaults, tables).withUncertainTtl(uncertainTtl);
+    parts.reconfiguration.apply(settings);
+  }
+
+  /**
+   * What is cached for a key or a partition key, of a table or of one of its indexes.
+   *
+   * @throws DynamoException if that is not in use here, or the key does not fit it
+   */
+  public Explanation explain(String table, @Nullable String index, Item key) {
+    CachedTable found = parts.tables.find(table);
+    CachedSource source = found == null ? null : found.source(index);
+    if (found == null || source == null) {
+      throw new DynamoException(ErrorType.RESOURCE_NOT_FOUND, "No such table or index is cached");
+    }
+    return parts.explainer.explain(found, source, key);
   }
 
   public CacheStats stats() {
@@ -45,6 +75,20 @@ public final class CacheAdmin {
   public @Nullable TableSchema schema(String table) {
     CachedTable found = parts.tables.find(table);
     return found == null ? null : found.schema();
+  }
+
+  public Forecast forecast() {
+    return parts.sizing.forecast();
+  }
+
+  /** From now on each range keeps the query that filled it, for {@link #hotReads}. */
+  public void rememberQueries() {
+    parts.ranges.rememberQueries();
+  }
+
+  /** The GetItems and queries that would fetch again what has been hit, the hottest first. */
+  public List<Request> hotReads(int most) {
+    return parts.hotReads.apply(most);
   }
 
   public int uncertainScopes() {

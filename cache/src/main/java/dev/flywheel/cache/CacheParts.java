@@ -12,6 +12,8 @@ import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.observe.Audit;
 import dev.flywheel.cache.observe.HotKeys;
+import dev.flywheel.cache.observe.MissReasons;
+import dev.flywheel.cache.observe.Sizing;
 import dev.flywheel.cache.observe.Suspects;
 import dev.flywheel.cache.range.RangeCaches;
 import dev.flywheel.cache.read.Memos;
@@ -33,7 +35,9 @@ import dev.flywheel.cache.write.WritePath;
 import dev.flywheel.cache.write.WritesUnderWay;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.ChangeListener;
+import dev.flywheel.protocol.Request;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 
 /** Makes the parts of one cache, and joins them. */
@@ -49,6 +53,11 @@ final class CacheParts {
   final ChangeListener changeListener;
   final PeerChanges peerChanges;
   final HotKeys hotKeys;
+  final Sizing sizing;
+  final RangeCaches ranges;
+  final IntFunction<List<Request>> hotReads;
+  final Explainer explainer;
+  final Reconfiguration reconfiguration;
 
   /** The housekeeping that no request waits for. */
   final List<Runnable> chores;
@@ -57,12 +66,14 @@ final class CacheParts {
       Backend backend, CacheSettings settings, LongSupplier clock, ReadServices.Delay delay) {
     long size = settings.maxBytes();
     coherence = new Coherence(settings, backend.indexesLag(), clock);
-    HeapBudget heap = new HeapBudget(size, stats, clock);
+    HeapBudget heap = new HeapBudget(size, stats, coherence.history(), clock);
     Entries entries = new Entries(heap, coherence, clock);
-    RangeCaches ranges = new RangeCaches(heap, coherence, size, clock);
+    ranges = new RangeCaches(heap, coherence, size, clock);
     tables = new Tables(backend, settings, coherence, ranges, clock);
     forwarder = new Forwarder(backend, tables, stats);
     hotKeys = new HotKeys(tables, clock);
+    sizing = new Sizing(tables, stats, size, clock);
+    hotReads = most -> HotReads.of(heap, most, clock.getAsLong());
 
     long modelBytes = settings.shadow() ? size / 16 : 0;
     ModelBackend model = settings.shadow() ? new ModelBackend(backend, tables, modelBytes) : null;
@@ -73,13 +84,17 @@ final class CacheParts {
     SeenBefore missed = new SeenBefore(size / 256);
 
     WritesUnderWay underWay = new WritesUnderWay(coherence, clock);
-    ItemChanges changes = new ItemChanges(entries, coherence, holeFills, clock);
+    ItemChanges changes = new ItemChanges(entries, coherence, holeFills, sizing, clock);
     BulkLoads bulkLoads = new BulkLoads(backend, coherence, clock);
     tableWrites = new TableWrites(behindCache, tables, coherence, underWay, bulkLoads);
     writes = new WritePath(behindCache, tables, entries, changes, underWay, tableWrites);
     outsideChanges = new OutsideChanges(tables, coherence, changes);
     changeListener = model == null ? outsideChanges : model.before(outsideChanges);
     peerChanges = new PeerChanges(tables, coherence, changes);
+
+    MissReasons reasons = new MissReasons(entries, coherence);
+    explainer = new Explainer(entries, coherence, reasons, clock);
+    reconfiguration = new Reconfiguration(tables, entries, coherence, clock);
 
     ReadServices services =
         new ReadServices(
@@ -93,6 +108,8 @@ final class CacheParts {
             new RangeFills(behindCache, tables, clock),
             holeFills,
             hotKeys,
+            sizing,
+            reasons,
             stats,
             clock,
             delay);
@@ -110,7 +127,9 @@ final class CacheParts {
             settings.shadow() ? new ShadowCheck(suspects, clock) : audit);
 
     long fixedBytes = coherence.heapBytes() + missed.heapBytes() + modelBytes;
-    Runnable shareHeap = () -> heap.reserve(fixedBytes + memos.heapBytes() + ranges.heapBytes());
+    Runnable shareHeap =
+        () ->
+            heap.reserve(fixedBytes + memos.heapBytes() + ranges.heapBytes() + sizing.heapBytes());
     shareHeap.run();
     chores =
         List.of(
@@ -120,10 +139,12 @@ final class CacheParts {
             heap::sweep,
             memos::sweep,
             tables::maintain,
+            reconfiguration::finish,
             shareHeap,
             bulkLoads::poll,
             audit::advance,
             suspects::judge,
-            hotKeys::advance);
+            hotKeys::advance,
+            sizing::advance);
   }
 }

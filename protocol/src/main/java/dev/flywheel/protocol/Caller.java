@@ -37,4 +37,8 @@ public interface Caller {
   default Executor workers() {
     return Runnable::run;
   }
+
+  default Trace trace() {
+    return Trace.NONE;
+  }
 }

@@ -32,6 +32,7 @@ public final class Reply {
   private final boolean unsent;
   private final String detail;
   private final String requestId;
+  private final String missReason;
 
   // Worked out when first needed. Two threads that race get equal values.
   private int crc32;
@@ -46,6 +47,7 @@ public final class Reply {
     this.unsent = false;
     this.detail = "";
     this.requestId = "";
+    this.missReason = "";
   }
 
   private Reply(
@@ -54,7 +56,8 @@ public final class Reply {
       String table,
       boolean unsent,
       String detail,
-      String requestId) {
+      String requestId,
+      String missReason) {
     this.status = same.status;
     this.body = same.body;
     this.errorName = same.errorName;
@@ -65,6 +68,7 @@ public final class Reply {
     this.unsent = unsent;
     this.detail = detail;
     this.requestId = requestId;
+    this.missReason = missReason;
   }
 
   public static Reply of(int status, byte[] body) {
@@ -101,22 +105,32 @@ public final class Reply {
 
   /** This reply as the metrics and the {@code Cache-Status} header should describe it. */
   public Reply labelled(CacheOutcome outcome, String table) {
-    return new Reply(this, outcome, table, unsent, detail, requestId);
+    return new Reply(this, outcome, table, unsent, detail, requestId, missReason);
   }
 
   /** This failure, with the knowledge that the request never reached the backend. */
   public Reply unsent() {
-    return new Reply(this, outcome, table, true, detail, requestId);
+    return new Reply(this, outcome, table, true, detail, requestId, missReason);
   }
 
   /** This reply with a note for the {@code Cache-Status} header: our own words, never a user's. */
   public Reply withDetail(String detail) {
-    return new Reply(this, outcome, table, unsent, detail, requestId);
+    return new Reply(this, outcome, table, unsent, detail, requestId, missReason);
   }
 
   /** This reply with the upstream's {@code x-amzn-RequestId}, by which AWS can trace it. */
   public Reply withRequestId(String requestId) {
-    return new Reply(this, outcome, table, unsent, detail, requestId);
+    return new Reply(this, outcome, table, unsent, detail, requestId, missReason);
+  }
+
+  /** This reply with why the cache could not give it: our own words, never a user's. */
+  public Reply withMissReason(String missReason) {
+    return new Reply(this, outcome, table, unsent, detail, requestId, missReason);
+  }
+
+  /** See {@link #withMissReason}. Empty unless it was a miss. */
+  public String missReason() {
+    return missReason;
   }
 
   /** See {@link #withRequestId}. Empty if no upstream gave one. */

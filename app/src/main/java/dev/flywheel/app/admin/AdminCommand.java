@@ -25,14 +25,17 @@ import picocli.CommandLine.Spec;
     name = "admin",
     customSynopsis = "flywheel admin [OPTIONS] ACTION [ARGUMENT...]",
     description = {
-      "Inspects a running server, and evicts, flushes or bypasses its cache.",
+      "Inspects a running server, changes its cache, or reloads its settings.",
       "",
       "  status [TABLE]         Hit rate, latency, savings and staleness.",
+      "  advise [TABLE]         What it saves, and what other sizes would give.",
       "  hot-keys [TABLE]       The items read most in the last thirty seconds.",
       "  partitions [TABLE]     The bundled store's partitions, by size and heat.",
+      "  explain TABLE KEY...   What is cached for a key or a partition, and its age.",
       "  evict TABLE KEY...     Invalidates an item, by its key's values or JSON.",
       "  flush [TABLE]          Invalidates everything that is cached.",
       "  bypass on|off [TABLE]  Stops caching, or resumes it.",
+      "  reload                 Reads the settings and the certificate again.",
       "",
       "With no table, an action applies to all.",
       ""
@@ -56,6 +59,19 @@ public final class AdminCommand implements Runnable {
       description = "Tables to read, or the API's JSON.")
   Format format = Format.TEXT;
 
+  @Option(
+      names = "--index",
+      paramLabel = "NAME",
+      description = "The index whose key explain is given.")
+  @Nullable String index;
+
+  @Option(
+      names = "--price",
+      paramLabel = "DOLLARS",
+      defaultValue = "0.125",
+      description = "For advise, a million read units; by default as on demand in us-east-1.")
+  String price = "";
+
   @Parameters(hidden = true)
   List<String> words = new ArrayList<>();
 
@@ -66,13 +82,20 @@ public final class AdminCommand implements Runnable {
     String action = words.isEmpty() ? "status" : words.get(0);
     switch (action) {
       case "status" -> print(client.get(action, table(1)), StatusText::of);
+      case "advise" -> print(client.get("advice", table(1).put("price", price)), AdviceText::of);
       case "hot-keys" -> print(client.get(action, table(1).put("limit", limit)), Listings::hotKeys);
       case "partitions" -> print(client.get(action, table(1)), Listings::partitions);
-      case "evict" -> print(client.post(action, eviction()), Listings::done);
+      case "evict" -> print(client.post(action, key()), Listings::done);
+      case "explain" ->
+          print(
+              client.post(action, index == null ? key() : key().put("index", index)),
+              ExplanationText::of);
+      case "reload" -> print(client.post(action, nothing()), Listings::reloaded);
       case "flush" -> print(client.post(action, table(1)), Listings::done);
       case "bypass" -> print(client.post(action, bypass()), Listings::done);
       default ->
-          throw new UserError("admin takes status, hot-keys, partitions, evict, flush or bypass");
+          throw new UserError(
+              "admin takes status, advise, hot-keys, partitions, explain, evict, flush, bypass or reload");
     }
   }
 
@@ -91,9 +114,18 @@ public final class AdminCommand implements Runnable {
     return table(2).put("bypass", words.get(1).equals("on"));
   }
 
-  private ObjectNode eviction() {
+  private ObjectNode nothing() {
+    if (words.size() > 1) {
+      throw new UserError("admin " + words.get(0) + " takes nothing more");
+    }
+    return Json.object();
+  }
+
+  private ObjectNode key() {
     if (words.size() < 3) {
-      throw new UserError("admin evict takes a table and a key, as in: evict orders alice 17");
+      throw new UserError(
+          "admin %1$s takes a table and a key, as in: %1$s orders alice 17"
+              .formatted(words.get(0)));
     }
     ObjectNode request = Json.object().put("table", words.get(1));
     List<String> key = words.subList(2, words.size());

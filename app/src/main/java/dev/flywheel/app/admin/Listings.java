@@ -7,6 +7,7 @@ import static dev.flywheel.app.admin.Figures.percent;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.tools.report.TextTable;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The text of every action but {@code status}. */
 final class Listings {
@@ -62,6 +63,22 @@ final class Listings {
     if (answer.path("stillBypassed").asBoolean()) {
       text += "\nIt stays uncached while all tables are: run flywheel admin bypass off.";
     }
+    if (answer.path("offInSettings").asBoolean()) {
+      text += "\nIt stays uncached, since its settings turn caching off.";
+    }
     return text;
+  }
+
+  static String reloaded(JsonNode answer) {
+    String applied = joined(answer.path("applied"));
+    String waiting = joined(answer.path("needRestart"));
+    return (applied.isEmpty()
+            ? "Reloaded. Nothing to apply."
+            : "Reloaded. Applied: " + applied + ".")
+        + (waiting.isEmpty() ? "" : "\nThese need a restart: " + waiting + ".");
+  }
+
+  private static String joined(JsonNode names) {
+    return names.valueStream().map(JsonNode::asText).collect(Collectors.joining(", "));
   }
 }

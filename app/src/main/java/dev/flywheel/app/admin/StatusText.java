@@ -90,7 +90,10 @@ final class StatusText {
     for (JsonNode row : cache.path("tables")) {
       JsonNode lag = row.path("streamLagSeconds");
       table.row(
-          row.path("name").asText() + (row.path("bypassed").asBoolean() ? " (bypassed)" : ""),
+          row.path("name").asText()
+              + (row.path("off").asBoolean()
+                  ? " (off)"
+                  : row.path("bypassed").asBoolean() ? " (bypassed)" : ""),
           List.of(
               percent(row.path("hitRate")),
               number(row.path("hits")),

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -62,6 +63,24 @@ public final class Commands {
   }
 
   private ParseResult parseAll(String... given) {
+    return parseAll(given, new HashMap<>());
+  }
+
+  private Reading readAgain(String[] given) {
+    Map<String, String> origins = new HashMap<>();
+    return readingOf(last(parseAll(given, origins)), origins);
+  }
+
+  private static Reading readingOf(ParseResult command, Map<String, String> origins) {
+    Map<String, Object> options = new LinkedHashMap<>();
+    command.commandSpec().options().stream()
+        .filter(Commands::isSettable)
+        .forEach(option -> options.put(option.longestName(), option.getValue()));
+    return new Reading(command.commandSpec().userObject(), options, origins);
+  }
+
+  /** Notes in the map where each option came from that no flag set. */
+  private ParseResult parseAll(String[] given, Map<String, String> origins) {
     List<String> arguments = new ArrayList<>(List.of(given));
     if (given.length == 0 || (given[0].startsWith("-") && !WITHOUT_COMMAND.contains(given[0]))) {
       arguments.add(0, "serve");
@@ -75,7 +94,6 @@ public final class Commands {
     String path = command.matchedOptionValue(CONFIG, variable(CONFIG));
     ConfigFile file =
         path == null ? ConfigFile.NONE : ConfigFile.read(Path.of(path), names(parser));
-    Map<String, String> origins = new HashMap<>();
     int end = arguments.contains("--") ? arguments.indexOf("--") : arguments.size();
     for (OptionSpec option : command.commandSpec().options()) {
       Found found =
@@ -92,6 +110,9 @@ public final class Commands {
     }
     if (last(all).commandSpec().userObject() instanceof ConfigFile.User user) {
       user.configure(file);
+    }
+    if (last(all).commandSpec().userObject() instanceof Reading.Repeater repeater) {
+      repeater.readFrom(readingOf(last(all), origins), () -> readAgain(given));
     }
     return all;
   }

@@ -52,6 +52,7 @@ public final class DemoCommand extends MeasuringCommand {
       Endpoint store = servers.startStore(latency);
       EmbeddedServer proxy =
           servers.startProxy(store.uri(), "--port=" + port, "--admin-port=" + adminPort);
+      proxy.labelAsSimulated(latency);
       Signals.onStop(Thread.currentThread()::interrupt);
       System.out.println(OwnServers.describe(latency) + ", behind a proxy at " + proxy.endpoint());
       System.out.println(

@@ -4,11 +4,7 @@ import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.app.config.Setting;
 import dev.flywheel.app.config.Units;
 import dev.flywheel.app.config.UserError;
-import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.access.AccessKey;
-import dev.flywheel.proxy.access.KeyGate;
-import dev.flywheel.proxy.access.LocalGate;
-import dev.flywheel.proxy.http.Gate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,8 +50,8 @@ final class AccessOptions {
     return !keys.isEmpty();
   }
 
-  Gate gate(Backend backend, @Nullable String region) {
-    return hasKeys() ? new KeyGate(backend, keys.values(), region) : new LocalGate(backend, region);
+  Set<AccessKey> keys() {
+    return Set.copyOf(keys.values());
   }
 
   private static AccessKey read(Setting entry, @Nullable AccessKey given) {

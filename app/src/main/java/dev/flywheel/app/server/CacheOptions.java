@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.app.config.Setting;
 import dev.flywheel.app.config.Units;
+import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.cache.settings.AuditSettings;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.settings.IndexSettings;
@@ -117,6 +118,14 @@ final class CacheOptions {
     AuditSettings audit = new AuditSettings(auditInterval, auditBudget);
     return new CacheSettings(
         size(), defaults(), Map.copyOf(tables), unsettledTtl, deadline, audit, shadow);
+  }
+
+  void reconfigure(CacheAdmin cache) {
+    cache.reconfigure(defaults(), Map.copyOf(tables), unsettledTtl);
+  }
+
+  boolean tablesDifferFrom(CacheOptions other) {
+    return !tables.equals(other.tables);
   }
 
   private TableSettings defaults() {

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -72,6 +73,11 @@ public final class EmbeddedServer implements AutoCloseable {
 
   public URI adminEndpoint() {
     return server.adminEndpoint();
+  }
+
+  /** Has the live page say that the upstream's latency is simulated. */
+  public void labelAsSimulated(Duration latency) {
+    server.status().simulates(latency);
   }
 
   @Override

@@ -58,9 +58,11 @@ final class ListenOptions {
   }
 
   Listener listener(boolean reportsCache, long spareHeap) {
-    Listener.Tls tls =
-        certificate == null || key == null ? null : new Listener.Tls(certificate, key);
-    return new Listener(host, port, threads, tls, reportsCache, spareHeap);
+    return new Listener(host, port, threads, tls(), reportsCache, spareHeap);
+  }
+
+  Listener.@Nullable Tls tls() {
+    return certificate == null || key == null ? null : new Listener.Tls(certificate, key);
   }
 
   URI endpoint(int actualPort) {

@@ -1,10 +1,13 @@
 package dev.flywheel.app.server;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.protocol.json.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Formatter;
 import java.util.logging.Level;
@@ -26,6 +29,23 @@ public final class Logs extends ConsoleHandler {
   public static void toStandardError() {
     LogManager.getLogManager().reset();
     Logger.getLogger("").addHandler(HANDLER);
+  }
+
+  static void configure(LogOptions options) {
+    HANDLER.setLevel(
+        switch (options.level) {
+          case INFO -> Level.INFO;
+          case WARNING -> Level.WARNING;
+          case ERROR -> Level.SEVERE;
+        });
+    HANDLER.setFormatter(options.format == LogOptions.Format.JSON ? new JsonLine() : new OneLine());
+  }
+
+  /** A line for standard output, which collectors often mix with the log: as JSON if that is. */
+  static String asLine(String text) {
+    return HANDLER.getFormatter() instanceof JsonLine json
+        ? json.format(new LogRecord(Level.INFO, text)).strip()
+        : text;
   }
 
   /** Keeps lines back while a server starts, so that its banner, or its one error, comes first. */
@@ -75,6 +95,24 @@ public final class Logs extends ConsoleHandler {
         record.getThrown().printStackTrace(out);
       }
       return line.toString();
+    }
+  }
+
+  private static final class JsonLine extends Formatter {
+    @Override
+    public String format(LogRecord record) {
+      String level = record.getLevel().equals(Level.SEVERE) ? "error" : record.getLevel().getName();
+      ObjectNode line =
+          Json.object()
+              .put("time", record.getInstant().truncatedTo(ChronoUnit.MILLIS).toString())
+              .put("level", level.toLowerCase(Locale.ROOT))
+              .put("message", formatMessage(record));
+      if (record.getThrown() != null) {
+        StringWriter trace = new StringWriter();
+        record.getThrown().printStackTrace(new PrintWriter(trace));
+        line.put("exception", trace.toString());
+      }
+      return line + System.lineSeparator();
     }
   }
 }

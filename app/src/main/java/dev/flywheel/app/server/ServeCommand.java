@@ -29,6 +29,7 @@ public final class ServeCommand extends ServerCommand {
   @Mixin final UpstreamOptions remote = new UpstreamOptions();
   @Mixin final CacheOptions caching = new CacheOptions();
   @Mixin final FleetOptions joining = new FleetOptions();
+  @Mixin final WarmOptions warming = new WarmOptions();
 
   @Override
   public void configure(ConfigFile file) {
@@ -59,7 +60,7 @@ public final class ServeCommand extends ServerCommand {
       Store bundled = openStore(parts, metrics);
       CachingBackend cache = cache(metrics.upstream(bundled), parts, metrics);
       bundled.listen(cache.changes());
-      return service(cache, cache, store.description(), null);
+      return service(cache, cache, store.description(), null, parts);
     }
     RemoteBackend connected = remote.connect(upstream, parts, vertx);
     metrics.add(
@@ -85,7 +86,7 @@ public final class ServeCommand extends ServerCommand {
     metrics.watchStreams(follower::status);
     String region = upstream.aws() ? upstream.region() : null;
     Backend front = fleet == null ? cache : fleet.guard(cache);
-    return service(front, cache, "the upstream " + upstream.dynamodb(), region);
+    return service(front, cache, "the upstream " + upstream.dynamodb(), region, parts);
   }
 
   private CachingBackend cache(Backend backend, Parts parts, Metrics metrics) {
@@ -100,8 +101,14 @@ public final class ServeCommand extends ServerCommand {
   }
 
   private Service service(
-      Backend front, CachingBackend cache, String backend, @Nullable String region) {
+      Backend front, CachingBackend cache, String backend, @Nullable String region, Parts parts) {
     String role = caching.shadow ? "a shadow cache, which only measures, of " : "a cache of ";
-    return new Service(front, role + backend, cache, region, remote.timeout.plusSeconds(5));
+    return new Service(
+        front,
+        role + backend,
+        cache,
+        region,
+        remote.timeout.plusSeconds(5),
+        warming.start(front, cache.admin(), backend, parts));
   }
 }

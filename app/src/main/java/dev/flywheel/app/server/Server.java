@@ -1,5 +1,6 @@
 package dev.flywheel.app.server;
 
+import dev.flywheel.proxy.admin.Status;
 import java.net.URI;
 
 /** A running {@code serve} or {@code store}. */
@@ -8,8 +9,13 @@ public final class Server implements AutoCloseable {
   private final URI endpoint;
   private final URI adminEndpoint;
   private final String banner;
+  private final Status status;
+  private final Runnable reload;
 
-  Server(Parts parts, URI endpoint, URI adminEndpoint, String banner) {
+  Server(
+      Parts parts, URI endpoint, URI adminEndpoint, String banner, Status status, Runnable reload) {
+    this.status = status;
+    this.reload = reload;
     this.parts = parts;
     this.endpoint = endpoint;
     this.adminEndpoint = adminEndpoint;
@@ -27,6 +33,15 @@ public final class Server implements AutoCloseable {
   /** What it serves and where. */
   String banner() {
     return banner;
+  }
+
+  Status status() {
+    return status;
+  }
+
+  /** Starts to read the settings again. The log says how that went. */
+  void reload() {
+    reload.run();
   }
 
   /** Turns {@code /readyz} off, finishes the requests under way, and stops. */

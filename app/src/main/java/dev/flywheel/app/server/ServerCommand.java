@@ -1,8 +1,13 @@
 package dev.flywheel.app.server;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flywheel.app.config.ConfigFile;
+import dev.flywheel.app.config.Reading;
 import dev.flywheel.app.config.UserError;
+import dev.flywheel.protocol.Unawaited;
+import dev.flywheel.proxy.access.ChangingGate;
 import dev.flywheel.proxy.admin.AdminGuard;
 import dev.flywheel.proxy.admin.AdminServer;
 import dev.flywheel.proxy.admin.Status;
@@ -17,23 +22,32 @@ import dev.flywheel.store.partition.Access;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
 /** What {@code serve} and {@code store} share: the ports, the guards, starting and stopping. */
-public abstract sealed class ServerCommand implements Callable<Integer>, ConfigFile.User
+public abstract sealed class ServerCommand
+    implements Callable<Integer>, ConfigFile.User, Reading.Repeater
     permits ServeCommand, StoreCommand {
   @Mixin final ListenOptions listen = new ListenOptions();
   @Mixin final AccessOptions access = new AccessOptions();
   @Mixin final StoreOptions store = new StoreOptions();
 
+  @Mixin final LogOptions logs = new LogOptions();
+
+  private @Nullable Reading reading;
+  private @Nullable Supplier<Reading> readAgain;
   private long memoryLimit;
   private BooleanSupplier diskFailed = () -> false;
 
@@ -54,6 +68,12 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
     memoryLimit = MemoryPlan.findLimit();
   }
 
+  @Override
+  public void readFrom(Reading first, Supplier<Reading> again) {
+    reading = first;
+    readAgain = again;
+  }
+
   /** The flags with which a JVM that runs this fits in memory. Throws {@link UserError} if none. */
   public List<String> javaFlags() {
     listen.check(access.hasKeys());
@@ -69,9 +89,13 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
   public Integer call() throws InterruptedException {
     CountDownLatch stop = new CountDownLatch(1);
     Signals.onStop(stop::countDown);
+    CompletableFuture<Server> started = new CompletableFuture<>();
+    Signals.onHangUp(() -> Unawaited.logFailureOf(started.thenAccept(Server::reload)));
+    Logs.configure(logs);
     Logs.hold();
     try (Server server = start()) {
-      System.out.println(server.banner());
+      started.complete(server);
+      System.out.println(Logs.asLine(server.banner()));
       Logs.release();
       stop.await();
     }
@@ -102,39 +126,57 @@ public abstract sealed class ServerCommand implements Callable<Integer>, ConfigF
     status.add("serves", () -> TextNode.valueOf(service.description().replaceFirst(",$", "")));
 
     Listener listener = listen.listener(service.cache() != null, spareHeap);
+    Listener.Tls tls = listener.tls();
+    Certificates.Checked certificate = tls == null ? null : Certificates.Checked.read(tls, vertx);
+    ChangingGate gate = new ChangingGate(service.backend(), access.keys(), service.region());
+    metrics.requests().slowLog().logLongerThan(logs.slow);
     ApiServer api =
         bound(
-            ApiServer.start(
-                vertx,
-                listener,
-                access.gate(service.backend(), service.region()),
-                metrics.requests()),
+            ApiServer.start(vertx, listener, gate, metrics.requests()),
             "--port " + listen.port + " on " + listen.host);
     parts.onClose(() -> api.drain(service.longestRequest()).await());
 
-    AdminServer admin = startAdmin(parts, worker, vertx, metrics, status);
+    Certificates certificates =
+        certificate == null ? null : new Certificates(vertx, api, certificate);
+    if (certificates != null) {
+      metrics.add(certificates::export);
+      repeat(worker, Certificates.POLL, certificates::poll);
+    }
+    AdminOptions at = listen.admin;
+    AdminGuard guard = new AdminGuard(at.token(), at.host(), access.hasKeys());
+    Reloads reloads =
+        new Reloads(
+            requireNonNull(reading),
+            requireNonNull(readAgain),
+            new Reloads.Targets(
+                gate, guard, service.cache(), certificates, metrics.requests().slowLog()));
+    metrics.add(reloads::export);
+    repeat(worker, Status.SAMPLE_PERIOD, status::sample);
+    AdminServer admin = new AdminServer(vertx, metrics, status, guard, reloads, worker, diskFailed);
+    bound(admin.listen(at.host(), at.port()), "--admin-port " + at.port() + " on " + at.host());
+    admin.readyAfter(service.warmedUp());
+    parts.onClose(admin::stopping);
 
     URI endpoint = listen.endpoint(api.port());
+    status.add("endpoint", () -> TextNode.valueOf(endpoint.toString()));
     URI adminEndpoint = listen.admin.endpoint(admin.port());
     String banner =
         "Flywheel serves %s at %s (admin: %s, transport: %s)"
             .formatted(
                 service.description(), endpoint, adminEndpoint, EventLoops.transport().name());
-    return new Server(parts, endpoint, adminEndpoint, banner);
+    return new Server(
+        parts,
+        endpoint,
+        adminEndpoint,
+        banner,
+        status,
+        () -> worker.execute(reloads::reloadForSignal));
   }
 
-  private AdminServer startAdmin(
-      Parts parts, ScheduledExecutorService worker, Vertx vertx, Metrics metrics, Status status) {
-    long period = Status.SAMPLE_PERIOD.toMillis();
+  private static void repeat(ScheduledExecutorService thread, Duration period, Runnable task) {
     var unused =
-        worker.scheduleWithFixedDelay(status::sample, period, period, TimeUnit.MILLISECONDS);
-    AdminOptions at = listen.admin;
-    AdminGuard guard = new AdminGuard(at.token(), at.host(), access.hasKeys());
-    AdminServer admin = new AdminServer(vertx, metrics, status, guard, worker, diskFailed);
-    bound(admin.listen(at.host(), at.port()), "--admin-port " + at.port() + " on " + at.host());
-    admin.ready(true);
-    parts.onClose(() -> admin.ready(false));
-    return admin;
+        thread.scheduleWithFixedDelay(
+            task, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** Opens the bundled store, and shows its partitions and its health on the admin port. */

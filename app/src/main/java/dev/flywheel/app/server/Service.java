@@ -3,6 +3,7 @@ package dev.flywheel.app.server;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.protocol.Backend;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param cache the backend again, if it is a cache
  * @param region the only region that clients may sign for, if there is one
  * @param longestRequest how long the requests under way may take to finish
+ * @param warmedUp completes when it is ready for traffic
  */
 record Service(
     Backend backend,
     String description,
     @Nullable CachingBackend cache,
     @Nullable String region,
-    Duration longestRequest) {}
+    Duration longestRequest,
+    CompletableFuture<?> warmedUp) {}

@@ -7,14 +7,23 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 
 /**
- * Hears SIGTERM and SIGINT. A shutdown hook would not do: it cannot change the exit status to 0
- * without skipping the other hooks, and it races with the one that closes the log.
+ * Hears signals. For SIGTERM and SIGINT a shutdown hook would not do: it cannot change the exit
+ * status to 0 without skipping the other hooks, and it races with the one that closes the log.
  */
 public final class Signals {
   private Signals() {}
 
-  /** Runs the task in place of exiting. The API is exported, but javac warns on any mention. */
+  /** Runs the task in place of exiting. */
   public static void onStop(Runnable task) {
+    on(List.of("TERM", "INT"), task);
+  }
+
+  static void onHangUp(Runnable task) {
+    on(List.of("HUP"), task);
+  }
+
+  /** The API is exported, but javac warns on any mention. */
+  private static void on(List<String> names, Runnable task) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
@@ -25,7 +34,7 @@ public final class Signals {
       Object proxy =
           MethodHandleProxies.asInterfaceInstance(
               handler, MethodHandles.dropArguments(run, 0, signal));
-      for (String name : List.of("TERM", "INT")) {
+      for (String name : names) {
         signal
             .getMethod("handle", signal, handler)
             .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);

@@ -1,5 +1,7 @@
 package dev.flywheel.app.server;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.admin.Status;
 import dev.flywheel.proxy.http.SimulatedDistance;
@@ -43,8 +45,9 @@ public final class StoreCommand extends ServerCommand {
     String description = store.description() + ", uncached,";
     if (!latency.isZero()) {
       backend = new SimulatedDistance(backend, latency, parts.thread("flywheel-latency"));
+      status.simulates(latency);
       description += " with a simulated latency of " + latency.toNanos() / 1e6 + " ms,";
     }
-    return new Service(backend, description, null, null, LONGEST_REQUEST);
+    return new Service(backend, description, null, null, LONGEST_REQUEST, completedFuture(null));
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.admin.AdminCommand;
 import dev.flywheel.app.config.UserError;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -172,6 +174,61 @@ class AdminCommandTest {
         }
       }
     }
+  }
+
+  @Test
+  void explainsAKeyAPartitionAndAnIndexKey() {
+    cached("explained", "a");
+    api.ok(
+        "Query",
+        "{'TableName':'explained','IndexName':'byG','KeyConditionExpression':'g = :g','ExpressionAttributeValues':{':g':{'S':'all'}}}");
+
+    assertThat(admin("explain", "explained", "a"))
+        .containsPattern("Item: cached, \\d+ B; read .* s ago, expires in .* A GetItem would hit");
+    assertThat(admin("explain", "explained", "b")).contains("not cached", "would miss: never seen");
+    assertThat(admin("explain", "explained", "all", "--index=byG"))
+        .contains("index byG", "all of it is cached. Rows: 1");
+    assertThatThrownBy(() -> admin("explain", "explained", "a", "--index=typo"))
+        .hasMessageContaining("no index typo");
+    assertThatThrownBy(() -> admin("explain", "explained"))
+        .hasMessageContaining("a table and a key");
+  }
+
+  @Test
+  void advisesWithTheLosersFirstAtThePriceGiven() {
+    cached("advised", "a");
+    for (int i = 0; i < 20; i++) {
+      api.get("advised", "a");
+      api.ok(
+          "BatchGetItem",
+          "{'RequestItems':{'advised':{'Keys':[{'pk':{'S':'once%d'}}]}}}".formatted(i));
+    }
+
+    JsonNode table =
+        Json.parseObject(
+                admin("advise", "advised", "--price=$2000", "--format=json").getBytes(UTF_8))
+            .at("/tables/0");
+    JsonNode loser = table.at("/shapes/0");
+    assertThat(loser.path("shape").asText()).isEqualTo("batch_get_item");
+    assertThat(
+            List.of(
+                loser.path("readUnitsWithout").asDouble(), loser.path("readUnitsWith").asDouble()))
+        .containsExactly(10.0, 20.0);
+    assertThat(loser.path("dollarsSaved").asDouble())
+        .isCloseTo(
+            -10 * 0.002 * 30 * 86_400 / table.path("seconds").asDouble(), Offset.offset(0.01));
+    assertThat(table.at("/shapes/1/hitRate").asDouble()).isEqualTo(1);
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(admin("advise"))
+                    .contains("At $0.125 for a million", "batch get item", "#  (now)", "x 1/4"));
+    assertThatThrownBy(() -> admin("advise", "--price=0,125")).hasMessageContaining("no comma");
+  }
+
+  @Test
+  void reloads() {
+    assertThat(admin("reload")).isEqualToIgnoringNewLines("Reloaded. Nothing to apply.");
   }
 
   private static void cached(String table, String... keys) {

@@ -13,8 +13,14 @@ import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import dev.flywheel.app.harness.RedisServer;
+import dev.flywheel.app.server.EmbeddedServer;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -22,9 +28,21 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LivePageTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
+
+  /** The text of whatever reaches beyond its card or the window, or is wider than its own box. */
+  private static final String CUT_OFF =
+      """
+      [...document.querySelectorAll('body, .card, td, button, input, select, .figure strong')]
+        .filter((one) => one.checkVisibility() && !one.closest('.uplot'))
+        .filter((one) => one.getBoundingClientRect().right > innerWidth
+          || (!one.matches('input, select') && one.scrollWidth > one.clientWidth + 1))
+        .map((one) => one.outerHTML.slice(0, 150))
+      """;
 
   private static Playwright playwright;
   private static Browser browser;
@@ -73,7 +91,7 @@ class LivePageTest {
       assertThat(page.locator("#hot-keys code")).hasText("pk=" + MARKUP);
       assertThat(page.locator("main img")).hasCount(0);
 
-      page.locator("#hot-keys button").click();
+      button("#hot-keys", "Evict").click();
       assertThat(page.locator("#toast")).containsText("Evicted");
       assertThat(api.get("users", MARKUP).isHit()).isFalse();
 
@@ -89,6 +107,10 @@ class LivePageTest {
     try (Flywheel store = Flywheel.start("store", "--enforce-capacity", "--admin-token=t0ken")) {
       new Api(store.endpoint()).createTable("users", false);
       open(store);
+      assertThat(page.locator("#problem")).containsText("needs the server's --admin-token");
+      page.locator("#token").fill("typo");
+      page.keyboard().press("Enter");
+      assertThat(page.locator("#problem")).hasText("That admin token is wrong.");
       page.locator("#token").fill("t0ken");
       assertThat(page.locator("main")).isHidden();
       page.keyboard().press("Enter");
@@ -105,6 +127,7 @@ class LivePageTest {
       open(flywheel);
       assertThat(figure("Would-be hit rate")).isVisible();
       assertThat(page.locator("#advice")).containsText("what would have been");
+      assertThat(page.locator("#savings")).containsText("would save");
     }
   }
 
@@ -124,8 +147,116 @@ class LivePageTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {390, 1280})
+  void everyNameKeyAndButtonCanBeSeenAndAKeyCanBeTyped(int width, @TempDir Path folder)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve("flywheel.yaml"), "tables: {ledger: off}");
+    String orders = "prod-eu-west-1-checkout-service-orders";
+    String payments = "prod-eu-west-1-checkout-service-payments";
+    try (Flywheel flywheel = Flywheel.start("--config=" + file)) {
+      page.setViewportSize(width, 900);
+      open(flywheel);
+      assertThat(page.locator("#first-command"))
+          .hasText("aws dynamodb list-tables --endpoint-url " + flywheel.endpoint());
+      assertThat(page.locator("#tables")).containsText("Off in the settings");
+
+      Api api = new Api(flywheel.endpoint());
+      for (String table : List.of(orders, payments)) {
+        api.createTable(table, false);
+        for (int i = 0; i < 12; i++) {
+          api.put(table, "customer-with-a-long-name-0123456789-0123456789-" + i, "1");
+          api.get(table, "customer-with-a-long-name-0123456789-0123456789-" + i);
+        }
+      }
+      assertThat(page.locator("#first-steps")).isHidden();
+      assertThat(page.locator("#hot-keys tr")).hasCount(10);
+      assertThat(page.locator("#costs")).containsText("GetItem");
+      assertThat(page.locator("#by-size tr")).hasCount(5);
+      page.locator("#key-table").selectOption(orders);
+      page.locator("#key-count").selectOption("25");
+      assertThat(page.locator("#hot-keys small"))
+          .hasText(Collections.nCopies(12, orders).toArray(String[]::new));
+
+      page.getByLabel("Partition key").fill("customer-with-a-long-name-0123456789-0123456789-7");
+      page.keyboard().press("Enter");
+      assertThat(page.locator("#explanation")).containsText("A GetItem would hit");
+      assertThat((List<?>) page.evaluate(CUT_OFF)).as("what is cut off").isEmpty();
+
+      button("#key-form", "Evict").click();
+      assertThat(page.locator("#toast.good")).containsText("Evicted");
+      button("#key-form", "Explain").click();
+      assertThat(page.locator("#explanation")).containsText("would miss: flushed");
+      page.getByLabel("Sort key").fill("one too many");
+      button("#key-form", "Evict").click();
+      assertThat(page.locator("#toast.bad")).containsText("Failed");
+      page.getByLabel("Dollars for").fill("250");
+      assertThat(page.locator("#savings")).containsText("At $250 for");
+    }
+  }
+
+  @Test
+  void theKeyboardKeepsItsPlaceAndABypassIsNotHidden() {
+    try (Flywheel flywheel = Flywheel.start()) {
+      Api api = new Api(flywheel.endpoint());
+      api.createTable("users", false);
+      api.put("users", "first", "1");
+      api.get("users", "first");
+      page.onDialog(dialog -> dialog.accept());
+      open(flywheel);
+
+      Locator evict = button("#hot-keys tr:has-text('first')", "Evict");
+      evict.press("Enter");
+      api.put("users", "second", "1");
+      api.get("users", "second");
+      api.get("users", "second");
+      assertThat(page.locator("#hot-keys code")).hasText(new String[] {"pk=second", "pk=first"});
+      assertThat(evict).isFocused();
+
+      button("#tables", "Bypass").press("Enter");
+      assertThat(page.locator("#state")).hasText("Partly bypassed");
+      assertThat(page.locator("#advice")).containsText("Bypassed: users");
+      for (int i = 0; i < 300; i++) {
+        api.get("users", "second");
+      }
+      assertThat(figure("Hit rate")).hasText(Pattern.compile("^\\d\\.\\d%"));
+
+      new AdminPort(flywheel).post("/api/bypass", "{'bypass':true}").ok();
+      assertThat(button("#tables", "Resume")).isFocused();
+      page.keyboard().press("Enter");
+      assertThat(page.locator("#toast.warn")).containsText("stays uncached");
+      assertThat(button("#tables", "Bypass")).isFocused();
+    }
+  }
+
+  @Test
+  void simulatedLatencyIsLabelledAndAHitIsSetBesideAMiss() {
+    try (Flywheel store = Flywheel.start("store", "--latency=5ms");
+        EmbeddedServer proxy = EmbeddedServer.start("serve", "--upstream=" + store.endpoint())) {
+      proxy.labelAsSimulated(Duration.ofMillis(5));
+      Api api = new Api(proxy.endpoint());
+      api.createTable("users", false);
+      for (int i = 0; i < 10; i++) {
+        api.get("users", "a");
+      }
+      open(proxy.adminEndpoint());
+
+      assertThat(page.locator("#advice")).containsText("latency is simulated: 5 ms");
+      assertThat(page.locator("#advice")).containsText("inside the server");
+      assertThat(figure("A hit is faster by")).hasText(Pattern.compile("\\d×"));
+    }
+  }
+
+  private Locator button(String within, String label) {
+    return page.locator(within + " button:text-is('" + label + "')");
+  }
+
   private void open(Flywheel server) {
-    String address = server.adminEndpoint() + "/";
+    open(server.adminEndpoint());
+  }
+
+  private void open(URI admin) {
+    String address = admin + "/";
     page.onPageError(faults::add);
     page.onConsoleMessage(
         message -> {

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Certificate;
 import dev.flywheel.app.harness.Programs;
 import dev.flywheel.app.harness.RedisServer;
 import dev.flywheel.app.harness.YamlFile;
@@ -41,7 +42,11 @@ class PrometheusTest {
   @Test
   void everyPanelAndAlertGetsData() throws IOException {
     String program = Programs.find("prometheus");
-    try (RedisServer link = new RedisServer(scratch);
+    Certificate certificate = Certificate.create(scratch, "store", "IP:127.0.0.1");
+    try (Flywheel secure =
+            Flywheel.start(
+                "store", "--tls-cert=" + certificate.pem(), "--tls-key=" + certificate.key());
+        RedisServer link = new RedisServer(scratch);
         Flywheel store = Flywheel.start("store", "--enforce-capacity");
         Flywheel proxy =
             Flywheel.start(
@@ -57,7 +62,7 @@ class PrometheusTest {
       Api direct = new Api(store.endpoint());
       Api api = new Api(proxy.endpoint());
       createTables(direct);
-      Process process = start(program, store, proxy, stranded);
+      Process process = start(program, store, proxy, stranded, secure);
       try {
         Set<String> dry = queries();
         assertThat(dry).hasSizeGreaterThan(50);
@@ -127,7 +132,8 @@ class PrometheusTest {
               queries.add(
                   query
                       .replaceAll("\\$__(rate_interval|range)", "1m")
-                      .replaceAll("\\$(instance|table)", ".+")));
+                      .replaceAll("\\$(instance|table)", ".+")
+                      .replace("$price", "0.125")));
     }
     for (JsonNode alert : Dashboards.alerts()) {
       queries.add(alert.path("expr").asText().replaceAll(" (>|<|==) (?=\\d)", " $1 bool "));

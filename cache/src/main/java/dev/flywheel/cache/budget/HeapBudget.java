@@ -3,13 +3,18 @@ package dev.flywheel.cache.budget;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
+import dev.flywheel.cache.coherence.History;
 import dev.flywheel.cache.stats.CacheStats;
+import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.cache.stats.RemovalCause;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,7 @@ public final class HeapBudget {
   private final Policy<Object, Resident> policy;
   private final long maxBytes;
   private final CacheStats stats;
+  private final History history;
   private final LongSupplier clock;
   private volatile long roomyBytes;
   private volatile boolean nearlyFull;
@@ -38,7 +44,8 @@ public final class HeapBudget {
   // Owned by the maintenance thread.
   private Iterator<Map.Entry<Object, Resident>> sweep = Collections.emptyIterator();
 
-  public HeapBudget(long maxBytes, CacheStats stats, LongSupplier clock) {
+  public HeapBudget(long maxBytes, CacheStats stats, History history, LongSupplier clock) {
+    this.history = history;
     this.maxBytes = maxBytes;
     this.stats = stats;
     this.clock = clock;
@@ -84,6 +91,21 @@ public final class HeapBudget {
 
   public void remove(Object key, Resident resident) {
     cache.asMap().remove(key, resident);
+  }
+
+  /** At most so many of those that are wanted, starting with the least likely to be evicted. */
+  public List<Resident> hottest(int most, Predicate<Resident> wanted) {
+    // Stores wait for the lock that this holds, so it does not go through a whole large cache.
+    return policy
+        .eviction()
+        .orElseThrow()
+        .hottest(
+            all ->
+                all.limit(4L * most).map(Map.Entry::getValue).filter(wanted).limit(most).toList());
+  }
+
+  public void forEach(Consumer<Resident> action) {
+    cache.asMap().values().forEach(action);
   }
 
   /** Leaves this much of the budget to what is kept elsewhere, in place of the last amount. */
@@ -148,7 +170,17 @@ public final class HeapBudget {
           replaced
               ? RemovalCause.REPLACED
               : how.wasEvicted() ? RemovalCause.SIZE : RemovalCause.AUDIT;
-      stats.removals.increment(cause != null ? cause : otherwise);
+      RemovalCause why = cause != null ? cause : otherwise;
+      stats.removals.increment(why);
+      if (!replaced && why != RemovalCause.INVALIDATED) {
+        history.note(
+            resident.id(),
+            switch (why) {
+              case SIZE -> MissReason.EVICTED;
+              case EXPIRED -> MissReason.EXPIRED;
+              default -> MissReason.WRITTEN_ELSEWHERE;
+            });
+      }
     }
   }
 }

@@ -8,8 +8,19 @@ import org.jspecify.annotations.Nullable;
 public interface Resident {
   CacheKind kind();
 
+  /** That of its item, its page or its partition. */
+  long id();
+
   /** The heap that it takes, with its key and bookkeeping. It never changes. */
   int weight();
+
+  /** Whether a read has hit it. */
+  boolean wasHit();
+
+  /** The query that would fill it again, if that has been kept. */
+  default byte @Nullable [] query() {
+    return null;
+  }
 
   /** Why it can answer no more reads, or null if it still can. */
   @Nullable RemovalCause obsolete(long now);

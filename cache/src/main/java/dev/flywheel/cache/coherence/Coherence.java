@@ -4,6 +4,7 @@ import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.settings.CacheSettings;
+import dev.flywheel.cache.stats.MissReason;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +38,8 @@ public final class Coherence {
   private final Set<Long> off = ConcurrentHashMap.newKeySet();
   private final LongSupplier clock;
   private final long indexLagNanos;
-  private final long briefNanos;
+  private final History history;
+  private volatile long briefNanos;
   private volatile Peers peers = Peers.NONE;
 
   /** Writes to items, partitions and scans. */
@@ -61,6 +63,7 @@ public final class Coherence {
     briefNanos = settings.uncertainTtl().toNanos();
     // Each of these two takes up to about 2% of the budget.
     uncertainty = new Uncertainty(between(64, settings.maxBytes() / 4096, 1 << 20));
+    history = new History(settings.maxBytes() / 128);
     long now = clock.getAsLong();
     writes = new ChangeTimes(between(1024, settings.maxBytes() / 256, 1 << 24), now);
     tableWrites = new ChangeTimes(TABLE_SLOTS, now);
@@ -70,6 +73,10 @@ public final class Coherence {
 
   public Generations generations() {
     return generations;
+  }
+
+  public History history() {
+    return history;
   }
 
   public void join(Peers peers) {
@@ -88,7 +95,7 @@ public final class Coherence {
   /** Applies a notice here, and passes it on. */
   public void announce(Notice.Kind kind, Scope scope, long argument) {
     Notice notice = Notice.of(kind, scope, argument);
-    apply(notice);
+    apply(notice, MissReason.WRITTEN_HERE);
     peers.publish(notice);
   }
 
@@ -99,6 +106,11 @@ public final class Coherence {
 
   /** Applies a notice here alone. */
   public void apply(Notice notice) {
+    apply(notice, MissReason.WRITTEN_ELSEWHERE);
+  }
+
+  private void apply(Notice notice, MissReason written) {
+    history.note(notice, written);
     // Marks come before the invalidation, and fills take generations before they look at marks. So
     // a fill either holds a generation that has ended, or sees the mark.
     long now = clock.getAsLong();
@@ -124,6 +136,7 @@ public final class Coherence {
    */
   public @Nullable Generation renewUncertain(Scope scope, Generation held) {
     Notice notice = Notice.of(Notice.Kind.UNCERTAIN, scope, UNKNOWN_OUTCOME.toMillis());
+    history.note(scope.id(), MissReason.UNCERTAIN);
     markUncertain(notice, clock.getAsLong());
     Generation next = generations.renew(held);
     peers.publish(notice);
@@ -146,6 +159,7 @@ public final class Coherence {
    * Invalidates a table or everything, here alone, and keeps it uncertain until the result is run.
    */
   public Runnable holdUncertain(long scope) {
+    history.noteWhole(scope, MissReason.UNCERTAIN);
     uncertainty.hold(scope);
     generations.invalidate(scope);
     return () -> {
@@ -181,6 +195,16 @@ public final class Coherence {
   /** The lifetime of an answer that may lack a write. */
   public long briefNanos() {
     return briefNanos;
+  }
+
+  public void setBrief(Duration lifetime) {
+    briefNanos = lifetime.toNanos();
+  }
+
+  /** Whether the scope, or any around it, was uncertain at the time given or since. */
+  public boolean isUncertain(Scope scope, long time) {
+    return uncertainty.includes(scope.id(), time)
+        || (scope.parent() != null && isUncertain(scope.parent(), time));
   }
 
   /** Whether the generation's scope, or any around it, was uncertain at the time given or since. */
@@ -244,7 +268,7 @@ public final class Coherence {
 
   /** The heap that it takes whatever happens. */
   public long heapBytes() {
-    return writes.heapBytes();
+    return writes.heapBytes() + history.heapBytes();
   }
 
   public void sweep() {

@@ -1,5 +1,7 @@
 package dev.flywheel.cache.coherence;
 
+import dev.flywheel.cache.stats.Explanation;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -62,6 +64,10 @@ public record Lifetime(long bornAt, long expiresAt, long keptUntil) {
   /** Expired by this time, but kept as long as before. */
   public Lifetime expiredBy(long time) {
     return new Lifetime(bornAt, earlier(expiresAt, time), keptUntil);
+  }
+
+  public Explanation.Ages ages(long now) {
+    return new Explanation.Ages(Duration.ofNanos(now - bornAt), Duration.ofNanos(expiresAt - now));
   }
 
   private static long earlier(long a, long b) {

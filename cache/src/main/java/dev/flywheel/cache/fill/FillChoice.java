@@ -6,6 +6,7 @@ import dev.flywheel.cache.budget.SeenBefore;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.CacheControl;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -43,12 +44,17 @@ public final class FillChoice {
     for (long id : ids) {
       again += missed.add(id) ? 1 : 0;
     }
-    if (!table.fillHealth().allowsFill(clock.getAsLong())) {
-      return null;
+    Payer payer = null;
+    if (table.fillHealth().allowsFill(clock.getAsLong())) {
+      // Only what was stored can stand in for a backend that fails, so that is worth its cost.
+      payer =
+          control.mustStore() || table.staleWindow().admit(control) > 0
+              ? Payer.NOBODY
+              : policy.payer(2 * again > ids.size(), ids.size());
     }
-    // Only what was stored can stand in for a backend that fails, so that is worth its cost.
-    return control.mustStore() || table.staleWindow().admit(control) > 0
-        ? Payer.NOBODY
-        : policy.payer(2 * again > ids.size(), ids.size());
+    if (payer == null) {
+      ids.forEach(id -> coherence.history().note(id, MissReason.NOT_WORTH_FILLING));
+    }
+    return payer;
   }
 }

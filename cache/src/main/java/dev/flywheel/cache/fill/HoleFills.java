@@ -12,6 +12,7 @@ import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Reply;
@@ -60,7 +61,7 @@ public final class HoleFills {
               table,
               wanted,
               CacheControl.ANY_AGE,
-              new Spending(cause, ReturnConsumedCapacity.NONE)));
+              new Spending(cause, ReturnConsumedCapacity.NONE, Shape.AFTER_WRITES)));
     }
   }
 

@@ -19,6 +19,7 @@ import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.KeyTerm;
+import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.result.ItemBytes;
@@ -62,7 +63,8 @@ public final class RangeFills {
             asked.forward(),
             asked.page().exclusiveStartKey(),
             rows.limit());
-    RangeFill fill = source.ranges().start(rows);
+    RangeFill fill =
+        source.ranges().start(rows, () -> Json.bytes(query.deepCopy().without("ConsistentRead")));
     Unawaited.logFailureOf(
         forwarder
             .send(spending.request(Operation.QUERY, query))

@@ -3,6 +3,7 @@ package dev.flywheel.cache.fill;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** What the backend was asked on one client's behalf, for that client's reply. */
 public final class Spending {
   private final Caller caller;
+  private final Shape shape;
   private final ReturnConsumedCapacity detail;
 
   // Guarded by this.
@@ -26,7 +28,8 @@ public final class Spending {
 
   private record Reported(String tableName, JsonNode capacity) {}
 
-  public Spending(Caller caller, ReturnConsumedCapacity detail) {
+  public Spending(Caller caller, ReturnConsumedCapacity detail, Shape shape) {
+    this.shape = shape;
     this.caller = caller;
     this.detail = detail;
   }
@@ -57,7 +60,7 @@ public final class Spending {
     List<JsonNode> capacities = reply.result().capacities();
     int halfUnits =
         capacities.isEmpty() ? estimate : (int) (2 * ConsumedCapacity.units(capacities.get(0)));
-    table.stats().spent(halfUnits);
+    table.stats().of(shape).spent(halfUnits);
     add(reply);
     return halfUnits;
   }

@@ -6,6 +6,10 @@ import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.coherence.Staleness;
+import dev.flywheel.cache.coherence.Term;
+import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.MissReason;
+import dev.flywheel.protocol.table.TableSchema;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -72,10 +76,29 @@ public final class Entries {
         && (present == null || present.lifetime().bornAt() - entry.lifetime().bornAt() <= 0)
         && entry.generation().retain()) {
       budget.update(entry.key(), () -> entry);
+      coherence.history().stored(entry.key().id());
     }
   }
 
-  @Nullable Entry held(EntryKey key) {
+  /** Holds a table's items to a shorter term, and removes its exact pages. */
+  @SuppressWarnings("ReferenceEquality") // As keys compare their schemas.
+  public void shorten(TableSchema table, Term term) {
+    budget.forEach(
+        resident -> {
+          if (resident instanceof Entry entry && entry.key().table() == table) {
+            Lifetime rest = entry.lifetime().within(term);
+            if (entry.kind() == CacheKind.QUERY || !rest.isKept(clock.getAsLong())) {
+              remove(entry);
+              coherence.history().note(entry.key().id(), MissReason.EXPIRED);
+            } else if (!rest.equals(entry.lifetime())) {
+              put(entry.in(entry.generation(), rest));
+            }
+          }
+        });
+  }
+
+  /** The entry in any state. */
+  public @Nullable Entry held(EntryKey key) {
     return budget.peek(key) instanceof Entry entry ? entry : null;
   }
 

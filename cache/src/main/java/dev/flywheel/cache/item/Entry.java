@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** An answer that is ready to send, and what decides whether it still may be. */
 public final class Entry implements Resident {
   /** This object, its reply, lifetime and generation, and the generation's place in its map. */
-  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 48 + 48 + 40 + 32 + 64;
+  private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 48 + 56 + 40 + 32 + 64;
 
   private static final byte[] ABSENT = "{}".getBytes(UTF_8);
 
@@ -50,7 +50,7 @@ public final class Entry implements Resident {
 
   // Racy: a lost count delays a refresh by one hit.
   private int lateHits;
-  private boolean wasRead;
+  private boolean wasHit;
 
   Entry(
       Entries owner,
@@ -97,17 +97,17 @@ public final class Entry implements Resident {
 
   /** Counts a hit. */
   public void used() {
-    if (!wasRead) {
-      wasRead = true;
+    if (!wasHit) {
+      wasHit = true;
     }
     if (investment != null) {
       investment.earn(halfUnits);
     }
   }
 
-  /** Whether a read has hit it. */
-  public boolean wasRead() {
-    return wasRead;
+  @Override
+  public boolean wasHit() {
+    return wasHit;
   }
 
   /** The same answer in a generation of its scope, with a lifetime that began when its own did. */
@@ -115,7 +115,7 @@ public final class Entry implements Resident {
     Entry same =
         new Entry(
             owner, key, new Content(kind, reply.body(), item, halfUnits), next, rest, investment);
-    same.wasRead = wasRead;
+    same.wasHit = wasHit;
     return same;
   }
 
@@ -126,6 +126,11 @@ public final class Entry implements Resident {
   @Override
   public CacheKind kind() {
     return kind;
+  }
+
+  @Override
+  public long id() {
+    return key.id();
   }
 
   @Override

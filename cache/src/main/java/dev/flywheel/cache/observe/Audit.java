@@ -93,7 +93,7 @@ public final class Audit implements HitCheck {
             .thenAcceptAsync(
                 truth -> {
                   if (truth.isOk()) {
-                    parts.forEach(part -> part.table().stats().spent(factor * part.halfUnits()));
+                    parts.forEach(part -> part.stats().spent(factor * part.halfUnits()));
                     if (suspects.compare(hit, truth, parts, now)) {
                       parts.forEach(part -> part.evidence().discard());
                     }

@@ -102,6 +102,10 @@ final class CollectionSet {
     return collections.get(partition);
   }
 
+  void forEach(Consumer<ItemCollection> action) {
+    collections.values().forEach(action);
+  }
+
   ItemCollection open(EntryKey partition, long now) {
     ItemCollection collection = find(partition);
     if (collection == null) {

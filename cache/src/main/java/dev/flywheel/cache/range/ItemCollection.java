@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.stats.Explanation;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.Arrays;
@@ -32,6 +34,7 @@ final class ItemCollection {
 
   volatile @Nullable Investment investment;
   volatile long usedAt;
+  volatile boolean wasHit;
 
   /** Until when a lagging index may lack a change that is held here. */
   volatile long aheadUntil;
@@ -111,8 +114,8 @@ final class ItemCollection {
   }
 
   /** Adds a range, whose keys must have been erased. */
-  Range add(KeyRange bounds, List<Slot> slots, Lifetime lifetime) {
-    Range range = new Range(this, bounds, slots, lifetime);
+  Range add(KeyRange bounds, List<Slot> slots, Lifetime lifetime, byte @Nullable [] query) {
+    Range range = new Range(this, bounds, slots, lifetime, query);
     ranges.put(bounds.from(), range);
     slots.forEach(owner::link);
     resized(range);
@@ -140,6 +143,29 @@ final class ItemCollection {
 
   void clear() {
     List.copyOf(ranges.values()).forEach(this::discard);
+  }
+
+  void shorten(Term term) {
+    ranges.values().forEach(range -> range.shorten(term));
+    nextVersion();
+  }
+
+  /** It must have a range. The keys are all that its partition can have. */
+  Explanation.OfPartition describe(KeyRange all, long now) {
+    int rows = 0;
+    int holes = 0;
+    long bytes = 0;
+    Lifetime oldest = ranges.firstEntry().getValue().lifetime();
+    for (Range range : ranges.values()) {
+      oldest = oldest.and(range.lifetime());
+      for (Slot slot : range.slots()) {
+        rows += slot.row == null ? 0 : 1;
+        holes += slot.row == null ? 1 : 0;
+        bytes += slot.row == null ? 0 : slot.row.size();
+      }
+    }
+    return new Explanation.OfPartition(
+        ranges.size(), rows, holes, bytes, covers(all), oldest.ages(now));
   }
 
   boolean isEmpty() {

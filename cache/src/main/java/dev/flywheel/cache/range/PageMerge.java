@@ -137,7 +137,7 @@ final class PageMerge {
     if (query.direction == Direction.BACKWARD) {
       Collections.reverse(slots);
     }
-    collection.add(span, slots, lifetime).unseen = page.unseen();
+    collection.add(span, slots, lifetime, query.json).unseen = page.unseen();
   }
 
   /**

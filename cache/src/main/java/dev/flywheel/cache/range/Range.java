@@ -2,6 +2,7 @@ package dev.flywheel.cache.range;
 
 import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.ArrayList;
@@ -24,6 +25,10 @@ final class Range {
   private static final int MAX_SLOT_BYTES = 64 * 1024;
 
   final ItemCollection collection;
+
+  /** The query that filled it, if those are being kept for a warm start. */
+  final byte @Nullable [] query;
+
   private final int hash;
   private final ArrayList<Slot> slots;
   private KeyRange bounds;
@@ -45,7 +50,13 @@ final class Range {
     static final Unseen NONE = new Unseen(0, 0);
   }
 
-  Range(ItemCollection collection, KeyRange bounds, List<Slot> slots, Lifetime lifetime) {
+  Range(
+      ItemCollection collection,
+      KeyRange bounds,
+      List<Slot> slots,
+      Lifetime lifetime,
+      byte @Nullable [] query) {
+    this.query = query;
     this.collection = collection;
     this.bounds = bounds;
     this.slots = new ArrayList<>(slots);
@@ -95,6 +106,10 @@ final class Range {
     lifetime = lifetime.bornBy(time);
   }
 
+  void shorten(Term term) {
+    lifetime = lifetime.within(term);
+  }
+
   /** Where to split it, or null if it is small enough. */
   byte @Nullable [] splitPoint() {
     boolean large = slots.size() > MAX_SLOTS || (slots.size() > 1 && slotBytes > MAX_SLOT_BYTES);
@@ -104,7 +119,8 @@ final class Range {
   /** Keeps what lies before the position, and returns the rest as a new range. */
   Range splitAt(byte[] position) {
     List<Slot> rest = slots.subList(indexOf(position), slots.size());
-    Range second = new Range(collection, new KeyRange(position, bounds.to()), rest, lifetime);
+    Range second =
+        new Range(collection, new KeyRange(position, bounds.to()), rest, lifetime, query);
     rest.clear();
     slots.trimToSize();
     bounds = new KeyRange(bounds.from(), position);
@@ -160,6 +176,11 @@ final class Range {
   private void grow(int bytes) {
     slotBytes += bytes;
     int keys = HeapBudget.ofArray(bounds.from().length) + HeapBudget.ofArray(bounds.to().length);
-    weight = OVERHEAD + collection.partition.heapBytes() + keys + slotBytes;
+    weight =
+        OVERHEAD
+            + collection.partition.heapBytes()
+            + keys
+            + slotBytes
+            + (query == null ? 0 : HeapBudget.ofArray(query.length));
   }
 }

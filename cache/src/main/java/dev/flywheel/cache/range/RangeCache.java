@@ -6,16 +6,20 @@ import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.HeldScope;
+import dev.flywheel.cache.coherence.History;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.peer.Scope;
+import dev.flywheel.cache.stats.Explanation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.KeyCondition.Selection;
+import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.request.QueryRequest;
+import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
 import java.util.Collection;
 import java.util.List;
@@ -109,9 +113,10 @@ public final class RangeCache {
   }
 
   /** Starts a fill. The caller then sends it, and must {@link #finish} it. */
-  public RangeFill start(RangeQuery query) {
+  public RangeFill start(RangeQuery query, Supplier<byte[]> request) {
     open();
-    return shardOf(query.partition.id()).start(query, now());
+    return shardOf(query.partition.id())
+        .start(shared.remembersQueries ? query.spelled(request.get()) : query, now());
   }
 
   /** Stores the reply's page if it may, and hands it to the fill's readers. */
@@ -211,6 +216,32 @@ public final class RangeCache {
     }
   }
 
+  /** Call this before a cache that has had no lifetime gets one. */
+  public void prepareToFill() {
+    if (lagNanos > 0 && shards.isEmpty()) {
+      open();
+      // No write before now can be laid over its fills.
+      shared.coherence.noteMissedWrites(keys.scope().tableName().id());
+    }
+  }
+
+  /** Holds what is cached to the lifetime that the settings give now. */
+  public void shorten() {
+    shards.forEach(shard -> shard.shorten(term.get()));
+  }
+
+  /** The lifetime of the ranges that would answer the query, whatever their age, if any would. */
+  public @Nullable Lifetime lifetimeOf(RangeQuery query) {
+    return shards.isEmpty() ? null : shardOf(query.partition.id()).lifetimeOf(query, now());
+  }
+
+  /** Null if nothing of the partition is cached. */
+  public Explanation.@Nullable OfPartition describe(List<Scalar> partitionKey, long now) {
+    long partition = keys.scope().partition(partitionKey).id();
+    KeyRange all = keys.source().sortRange(new Selection(partitionKey, List.of()));
+    return shards.isEmpty() ? null : shardOf(partition).describe(partition, all, now);
+  }
+
   public void sweep() {
     shards.forEach(shard -> shard.sweep(now(), longestKept.get()));
   }
@@ -220,6 +251,10 @@ public final class RangeCache {
     closed = true;
     held.close();
     shards.forEach(RangeShard::close);
+  }
+
+  History history() {
+    return shared.coherence.history();
   }
 
   HeapBudget heap() {

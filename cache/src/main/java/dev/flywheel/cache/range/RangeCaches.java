@@ -15,6 +15,7 @@ public final class RangeCaches {
   final HeapBudget heap;
   final Coherence coherence;
   final LongSupplier clock;
+  volatile boolean remembersQueries;
   private final long maxRecentBytes;
   private final AtomicLong recentBytes = new AtomicLong();
 
@@ -35,6 +36,10 @@ public final class RangeCaches {
   public RangeCache create(
       TableSchema table, Scope tableScope, PageSource source, Scope scope, Supplier<Term> term) {
     return new RangeCache(this, RowKeys.of(table, tableScope, source, scope), term);
+  }
+
+  public void rememberQueries() {
+    remembersQueries = true;
   }
 
   /** The heap that recent changes take. */

@@ -55,6 +55,7 @@ final class RangeEvidence implements Evidence {
     if (now - collection.owner().usedAt > USE_PRECISION_NANOS
         || now - collection.usedAt > USE_PRECISION_NANOS) {
       collection.usedAt = now;
+      collection.wasHit = true;
       collection.owner().usedAt = now;
     }
     Investment investment = collection.investment;

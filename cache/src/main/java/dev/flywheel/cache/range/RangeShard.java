@@ -4,7 +4,10 @@ import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.coherence.Staleness;
+import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.stats.Explanation;
+import dev.flywheel.protocol.paging.KeyRange;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,6 +70,23 @@ final class RangeShard {
         : null;
   }
 
+  synchronized @Nullable Lifetime lifetimeOf(RangeQuery query, long now) {
+    ItemCollection collection = current(now).find(query.partition);
+    Walk walk = collection == null ? null : Walk.ofAnyAge(collection, query);
+    return walk == null ? null : walk.lifetime();
+  }
+
+  synchronized Explanation.@Nullable OfPartition describe(long partition, KeyRange all, long now) {
+    ItemCollection collection = current(now).find(partition);
+    return collection == null || collection.isEmpty() ? null : collection.describe(all, now);
+  }
+
+  synchronized void shorten(Term term) {
+    if (collections != null) {
+      collections.forEach(collection -> collection.shorten(term));
+    }
+  }
+
   synchronized boolean isHot(EntryKey partition, long now) {
     ItemCollection collection = current(now).find(partition);
     return collection != null && CollectionSet.isHot(collection.usedAt, now);
@@ -112,6 +132,7 @@ final class RangeShard {
             PageMerge.merge(
                 collection, fill.query, page, lifetime, overlay.values(), fill::shows, now);
             fill.target.removeIfEmpty(collection);
+            cache.history().stored(fill.query.partition.id());
           }
           return overlay.values();
         });

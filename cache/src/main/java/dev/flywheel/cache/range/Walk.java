@@ -58,6 +58,11 @@ public final class Walk {
         collection, query, Purpose.STALE, range -> staleness.accepts(range.lifetime()));
   }
 
+  /** The same, through ranges of any age. */
+  static @Nullable Walk ofAnyAge(ItemCollection collection, RangeQuery query) {
+    return fromStart(collection, query, Purpose.HIT, range -> true);
+  }
+
   private static @Nullable Walk fromStart(
       ItemCollection collection, RangeQuery query, Purpose purpose, Predicate<Range> suits) {
     KeyRange keys = keysAfterStart(collection, query);
@@ -170,6 +175,11 @@ public final class Walk {
 
   void restOn(RangeShard shard, ItemCollection collection) {
     evidence = new RangeEvidence(shard, collection, ranges, requireNonNull(lifetime));
+  }
+
+  /** Null if it used no range. */
+  @Nullable Lifetime lifetime() {
+    return lifetime;
   }
 
   /** False only if the walk had no keys to cover. */

@@ -13,6 +13,21 @@ record WeighedRange(RangeShard shard, Range range, int weight) implements Reside
   }
 
   @Override
+  public long id() {
+    return range.collection.partition.id();
+  }
+
+  @Override
+  public boolean wasHit() {
+    return range.collection.wasHit;
+  }
+
+  @Override
+  public byte @Nullable [] query() {
+    return range.query;
+  }
+
+  @Override
   public @Nullable RemovalCause obsolete(long now) {
     if (!range.lifetime().isKept(now)) {
       return RemovalCause.EXPIRED;

@@ -14,6 +14,7 @@ import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
@@ -24,9 +25,11 @@ import dev.flywheel.protocol.request.BatchGetItemRequest.TableReads;
 import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +75,12 @@ final class BatchRead extends Read {
       Request request,
       BatchGetItemRequest batch,
       Map<String, CachedTable> cached) {
-    super(cache, request, cached.values().iterator().next(), batch.returnConsumedCapacity());
+    super(
+        cache,
+        request,
+        cached.values().iterator().next(),
+        Shape.BATCH_GET_ITEM,
+        batch.returnConsumedCapacity());
     batch
         .tables()
         .forEach(reads -> parts.add(new Part(reads, cached.get(reads.tableName()), body)));
@@ -90,6 +98,27 @@ final class BatchRead extends Read {
     }
     boolean all = parts.stream().allMatch(part -> part.missed.isEmpty() && part.uncached.isEmpty());
     return all ? new Hit(hits, body, null) : null;
+  }
+
+  @Override
+  String countMiss(long now) {
+    Set<String> reasons = new LinkedHashSet<>();
+    for (Part part : parts) {
+      CachedTable cached = part.cached;
+      if (cached != null) {
+        part.missed
+            .keySet()
+            .forEach(
+                key ->
+                    reasons.add(
+                        countMiss(
+                            cached,
+                            CacheKind.ITEM,
+                            key.id(),
+                            cache.missReasons().ofItem(cached, key, now))));
+      }
+    }
+    return String.join(",", reasons);
   }
 
   @Override
@@ -191,14 +220,13 @@ final class BatchRead extends Read {
   private boolean lookUp(Part part, CachedTable cached, EntryKey key, Item primaryKey, long now) {
     ItemLookup found = ItemLookup.find(cache, cached, key, primaryKey, now, maxAge());
     if (found != null) {
-      hits.add(found.part());
+      hits.add(found.part(cached, shape, key));
       part.answers.add(key, found.item());
     }
     return found != null;
   }
 
   private void startFills(Part part, CachedTable cached) {
-    cached.stats().misses.add(CacheKind.ITEM, part.missed.size());
     List<EntryKey> needed = new ArrayList<>();
     List<EntryKey> optional = new ArrayList<>();
     for (EntryKey key : part.missed.keySet()) {
@@ -307,7 +335,7 @@ final class BatchRead extends Read {
     if (entry != null) {
       CachedTable cached = requireNonNull(part.cached);
       cached.batchPolicy().observe(entry.halfUnits());
-      cached.stats().served(entry.halfUnits());
+      cached.stats().of(Shape.BATCH_GET_ITEM).served(entry.halfUnits());
       part.answers.add(key, entry.item());
       return;
     }

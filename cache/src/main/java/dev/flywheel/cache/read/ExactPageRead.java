@@ -19,6 +19,7 @@ import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
@@ -56,8 +57,9 @@ final class ExactPageRead extends Read {
       CachedTable table,
       CachedSource source,
       PageRequest page,
+      Shape shape,
       @Nullable Scope partition) {
-    super(cache, request, table, page.returnConsumedCapacity());
+    super(cache, request, table, shape, page.returnConsumedCapacity());
     this.source = source;
     this.page = page;
     // A write does not tell which partition of a global index its item has left.
@@ -75,14 +77,21 @@ final class ExactPageRead extends Read {
     }
     boolean plain = page.returnConsumedCapacity() == ReturnConsumedCapacity.NONE;
     return new Hit(
-        List.of(new HitPart(table, null, scope, entry.halfUnits(), entry.evidence())),
+        List.of(
+            new HitPart(
+                table, stats(), key.id(), null, scope, entry.halfUnits(), entry.evidence())),
         body(entry),
         plain ? entry : null);
   }
 
   @Override
+  String countMiss(long now) {
+    return countMiss(
+        table, CacheKind.QUERY, key.id(), cache.missReasons().ofPage(source, key, scope, now));
+  }
+
+  @Override
   @Nullable CompletableFuture<Reply> fill() {
-    table.stats().misses.increment(CacheKind.QUERY);
     boolean free =
         source.isGlobalIndex() || backendMayLag() || cache.fills().isUnderWay(key, maxAge());
     Payer payer =
@@ -182,7 +191,7 @@ final class ExactPageRead extends Read {
     if (entry == null) {
       return completedFuture(Unanswered.failure(outcome.reply()));
     }
-    table.stats().served(entry.halfUnits());
+    stats().served(entry.halfUnits());
     return reply(body(entry), CacheOutcome.MISS);
   }
 

@@ -3,9 +3,11 @@ package dev.flywheel.cache.read;
 import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.item.Evidence;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.range.Walk;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.result.ItemBytes;
@@ -17,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param entry null if it was found in a range
  */
-record ItemLookup(@Nullable ItemBytes item, HitPart part, @Nullable Entry entry) {
+record ItemLookup(
+    @Nullable ItemBytes item, int halfUnits, Evidence evidence, @Nullable Entry entry) {
   /** Looks an item up. It counts nothing. */
   static @Nullable ItemLookup find(
       ReadServices cache, CachedTable table, EntryKey key, Item primaryKey, long now, long maxAge) {
     Entry entry = cache.entries().get(key, now, maxAge);
     if (entry != null) {
-      return new ItemLookup(
-          entry.item(), HitPart.ofItem(table, key, entry.halfUnits(), entry.evidence()), entry);
+      return new ItemLookup(entry.item(), entry.halfUnits(), entry.evidence(), entry);
     }
     // The range may have a longer lifetime than the table's items.
     long itemTtl = table.settings().itemTtl().toNanos();
@@ -35,7 +37,11 @@ record ItemLookup(@Nullable ItemBytes item, HitPart part, @Nullable Entry entry)
     walk.expireAfter(itemTtl);
     ItemBytes item = walk.rows().isEmpty() ? null : walk.rows().get(0);
     int halfUnits = CapacityUnits.readHalves(item == null ? 0 : item.size());
-    return new ItemLookup(item, HitPart.ofItem(table, key, halfUnits, walk.evidence()), null);
+    return new ItemLookup(item, halfUnits, walk.evidence(), null);
+  }
+
+  HitPart part(CachedTable table, Shape shape, EntryKey key) {
+    return HitPart.ofItem(table, table.stats().of(shape), key, halfUnits, evidence);
   }
 
   /** An item, or its absence, that may stand in for the backend's failure. */
@@ -60,7 +66,7 @@ record ItemLookup(@Nullable ItemBytes item, HitPart part, @Nullable Entry entry)
     for (int places = 0; places < 2; places++) {
       ItemLookup older = find(cache, table, key, primaryKey, cache.now(), CacheControl.ANY_AGE);
       if (older != null) {
-        older.part().evidence().discard();
+        older.evidence().discard();
       }
     }
   }

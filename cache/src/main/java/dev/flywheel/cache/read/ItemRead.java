@@ -11,6 +11,7 @@ import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
@@ -29,7 +30,7 @@ final class ItemRead extends Read {
 
   /** Throws {@link DynamoException} if the key does not fit the table. */
   ItemRead(ReadServices cache, Request request, CachedTable table, GetItemRequest get) {
-    super(cache, request, table, get.returnConsumedCapacity());
+    super(cache, request, table, Shape.GET_ITEM, get.returnConsumedCapacity());
     this.get = get;
     this.key = table.itemKey(get.key());
   }
@@ -42,12 +43,17 @@ final class ItemRead extends Read {
     }
     boolean plain =
         get.projection() == null && get.returnConsumedCapacity() == ReturnConsumedCapacity.NONE;
-    return new Hit(List.of(found.part()), body(found.item()), plain ? found.entry() : null);
+    return new Hit(
+        List.of(found.part(table, shape, key)), body(found.item()), plain ? found.entry() : null);
+  }
+
+  @Override
+  String countMiss(long now) {
+    return countMiss(table, CacheKind.ITEM, key.id(), cache.missReasons().ofItem(table, key, now));
   }
 
   @Override
   @Nullable CompletableFuture<Reply> fill() {
-    table.stats().misses.increment(CacheKind.ITEM);
     cache.hotKeys().sample(key);
     Payer payer =
         cache.fills().isUnderWay(key, maxAge())
@@ -94,7 +100,7 @@ final class ItemRead extends Read {
       return completedFuture(Unanswered.failure(outcome.reply()));
     }
     table.itemPolicy().observe(entry.halfUnits());
-    table.stats().served(entry.halfUnits());
+    stats().served(entry.halfUnits());
     return reply(body(entry.item()), CacheOutcome.MISS);
   }
 

@@ -6,6 +6,7 @@ import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.item.Evidence;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.ShapeStats;
 import dev.flywheel.protocol.Reply;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +28,14 @@ sealed interface Memo permits Memo.Exact, Template {
   }
 
   /** The request is a plain read of this entry. That stays so through writes and fills. */
-  record OfEntry(CachedTable table, EntryKey key) implements Exact {
+  record OfEntry(CachedTable table, ShapeStats stats, EntryKey key) implements Exact {
     @Override
     public @Nullable Reply answer(ReadServices cache, long now, long maxAge) {
       Entry entry = cache.entries().get(key, now, maxAge);
       if (entry == null || entry.lifetime().isRefreshDue(now)) {
         return null;
       }
-      HitCounter.count(table, new Entry[] {entry}, 0, 1, cache);
+      HitCounter.count(table, stats, new Entry[] {entry}, 0, 1, cache);
       return entry.reply();
     }
 
@@ -51,7 +52,7 @@ sealed interface Memo permits Memo.Exact, Template {
 
   /** The request got this reply, and gets it again while all that it rested on is current. */
   record OfReply(Reply reply, List<HitPart> parts) implements Exact {
-    private static final int PER_PART = 200;
+    private static final int PER_PART = 216;
 
     @Override
     public @Nullable Reply answer(ReadServices cache, long now, long maxAge) {

@@ -149,7 +149,7 @@ public final class Memos {
           exact,
           plain == null
               ? new Memo.OfReply(reply, hit.parts())
-              : new Memo.OfEntry(read.table, plain.key()));
+              : new Memo.OfEntry(read.table, read.stats(), plain.key()));
     }
   }
 

@@ -90,7 +90,13 @@ final class PageFill {
     }
     // IAM may allow only the attributes that the client asked for.
     return new ExactPageRead(
-            cache, read.request, read.table, read.source, read.query.page(), rows.scope())
+            cache,
+            read.request,
+            read.table,
+            read.source,
+            read.query.page(),
+            read.shape,
+            rows.scope())
         .fill(payer)
         .thenApply(
             reply -> {

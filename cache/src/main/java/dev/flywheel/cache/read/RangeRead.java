@@ -11,6 +11,8 @@ import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.cache.stats.HitPath;
+import dev.flywheel.cache.stats.MissReason;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
@@ -40,6 +42,7 @@ final class RangeRead extends Read {
   final QueryRequest query;
   final RangeQuery rows;
   private @Nullable Walk withHoles;
+  private MissReason reason = MissReason.NEVER_SEEN;
   private boolean fetched;
 
   RangeRead(
@@ -49,7 +52,12 @@ final class RangeRead extends Read {
       CachedSource source,
       QueryRequest query,
       Selection selection) {
-    super(cache, request, table, query.page().returnConsumedCapacity());
+    super(
+        cache,
+        request,
+        table,
+        Shape.ofQuery(query.page().indexName(), selection),
+        query.page().returnConsumedCapacity());
     this.source = source;
     this.query = query;
     this.rows = source.ranges().query(query, selection);
@@ -66,8 +74,13 @@ final class RangeRead extends Read {
   }
 
   @Override
+  String countMiss(long now) {
+    reason = cache.missReasons().ofRows(source, rows, withHoles, now);
+    return countMiss(table, CacheKind.QUERY, rows.scope().id(), reason);
+  }
+
+  @Override
   @Nullable CompletableFuture<Reply> fill() {
-    table.stats().misses.increment(CacheKind.QUERY);
     return withHoles != null && holesPay(withHoles) ? readHoles(withHoles, 1) : fillPage();
   }
 
@@ -98,7 +111,7 @@ final class RangeRead extends Read {
   }
 
   CompletableFuture<Reply> answer(Walk walk, CacheOutcome outcome) {
-    table.stats().served(CapacityUnits.readHalves(walk.bytes()));
+    stats().served(CapacityUnits.readHalves(walk.bytes()));
     return reply(body(walk), outcome);
   }
 
@@ -135,8 +148,7 @@ final class RangeRead extends Read {
 
   /** The item cache had every hole's item. */
   private CacheOutcome hitAfterAll() {
-    table.stats().misses.add(CacheKind.QUERY, -1);
-    table.stats().hits.increment(CacheKind.QUERY);
+    stats().hitAfterAll(reason);
     cache.stats().hitRequests.increment(HitPath.FULL);
     return CacheOutcome.HIT;
   }
@@ -190,7 +202,13 @@ final class RangeRead extends Read {
 
   private HitPart part(Walk walk) {
     return new HitPart(
-        table, null, writtenIn(), CapacityUnits.readHalves(walk.bytes()), walk.evidence());
+        table,
+        stats(),
+        rows.scope().id(),
+        null,
+        writtenIn(),
+        CapacityUnits.readHalves(walk.bytes()),
+        walk.evidence());
   }
 
   private Body body(Walk walk) {

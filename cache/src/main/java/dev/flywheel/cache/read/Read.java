@@ -7,6 +7,10 @@ import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.settings.CacheKind;
+import dev.flywheel.cache.stats.MissReason;
+import dev.flywheel.cache.stats.Shape;
+import dev.flywheel.cache.stats.ShapeStats;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -21,18 +25,28 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
   final ReadServices cache;
   final Request request;
   final CachedTable table;
+  final Shape shape;
   final Spending spending;
 
   /** For a batch, the table is the first that is cached. */
-  Read(ReadServices cache, Request request, CachedTable table, ReturnConsumedCapacity capacity) {
+  Read(
+      ReadServices cache,
+      Request request,
+      CachedTable table,
+      Shape shape,
+      ReturnConsumedCapacity capacity) {
+    this.shape = shape;
     this.cache = cache;
     this.request = request;
     this.table = table;
-    this.spending = new Spending(request.caller(), capacity);
+    this.spending = new Spending(request.caller(), capacity, shape);
   }
 
   /** The answer, if the cache holds all of it. */
   abstract @Nullable Hit lookUp(long now);
+
+  /** Counts the miss, and says why it missed in the words of {@code X-Flywheel-Miss}. */
+  abstract String countMiss(long now);
 
   /**
    * Answers a miss through fills. The reply may be a {@linkplain Unanswered#failure failure}.
@@ -83,15 +97,26 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
     return request.cacheControl().maxAgeNanos();
   }
 
+  final ShapeStats stats() {
+    return table.stats().of(shape);
+  }
+
+  /** Counts one look-up that missed, and returns the reason's label. */
+  final String countMiss(CachedTable in, CacheKind kind, long id, MissReason reason) {
+    in.stats().of(shape).missed(reason);
+    cache.sizing().lookedUp(in, kind, id);
+    return reason.label();
+  }
+
   /** For work that no client waits for. */
   final Spending background() {
-    return new Spending(request.caller(), ReturnConsumedCapacity.NONE);
+    return new Spending(request.caller(), ReturnConsumedCapacity.NONE, shape);
   }
 
   /** Counts a read that cost just what it would have without the cache. */
   final void countUncached(CachedTable read, int halfUnits) {
-    read.stats().served(halfUnits);
-    read.stats().spent(halfUnits);
+    read.stats().of(shape).served(halfUnits);
+    read.stats().of(shape).spent(halfUnits);
   }
 
   /** Makes the client's reply. If there is no memory for that, the client's own read is sent. */

@@ -67,7 +67,7 @@ public final class ReadPath {
     }
     long now = cache.now();
     Hit hit = read.lookUp(now);
-    return hit != null ? answer(read, hit, now) : fill(read);
+    return hit != null ? answer(read, hit, now) : fill(read, read.countMiss(now));
   }
 
   private CompletableFuture<Reply> answer(Read read, Hit hit, long now) {
@@ -93,12 +93,14 @@ public final class ReadPath {
     return completedFuture(reply);
   }
 
-  private CompletableFuture<Reply> fill(Read read) {
+  private CompletableFuture<Reply> fill(Read read, String why) {
     // Before the fill, whose answer must be kept for as long as this client asks.
     boolean acceptsStale = read.acceptsStale();
     CompletableFuture<Reply> filled = read.fill();
     CompletableFuture<Reply> fresh =
         filled == null ? ownReads.send(read) : ownReads.orElse(read, filled);
-    return acceptsStale ? staleAnswers.behind(read, fresh) : fresh;
+    return (acceptsStale ? staleAnswers.behind(read, fresh) : fresh)
+        .thenApply(
+            reply -> reply.outcome() == CacheOutcome.HIT ? reply : reply.withMissReason(why));
   }
 }

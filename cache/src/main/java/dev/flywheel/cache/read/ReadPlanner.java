@@ -6,6 +6,7 @@ import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.cache.stats.BypassReason;
+import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.DynamoException;
@@ -93,12 +94,28 @@ final class ReadPlanner {
       return unknown(page.tableName());
     }
     if (!(request.call() instanceof Call.Query call)) {
-      return Plan.of(new ExactPageRead(cache, request, table, source, page, null));
+      return Plan.of(
+          new ExactPageRead(
+              cache,
+              request,
+              table,
+              source,
+              page,
+              new Shape(page.indexName(), Shape.Kind.SCAN),
+              null));
     }
     Selection selection = source.source().check(call.query());
     if (source.source().needsFetch(page) || source.deniesWholeRows(cache.now())) {
       Scope partition = source.scope().partition(selection.partition());
-      return Plan.of(new ExactPageRead(cache, request, table, source, page, partition));
+      return Plan.of(
+          new ExactPageRead(
+              cache,
+              request,
+              table,
+              source,
+              page,
+              Shape.ofQuery(page.indexName(), selection),
+              partition));
     }
     return Plan.of(new RangeRead(cache, request, table, source, call.query(), selection));
   }

@@ -9,6 +9,8 @@ import dev.flywheel.cache.fill.RangeFills;
 import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.observe.HotKeys;
+import dev.flywheel.cache.observe.MissReasons;
+import dev.flywheel.cache.observe.Sizing;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.stats.CacheStats;
 import java.time.Duration;
@@ -27,6 +29,8 @@ public record ReadServices(
     RangeFills rangeFills,
     HoleFills holeFills,
     HotKeys hotKeys,
+    Sizing sizing,
+    MissReasons missReasons,
     CacheStats stats,
     LongSupplier clock,
     Delay delay) {

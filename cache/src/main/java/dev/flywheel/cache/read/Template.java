@@ -9,6 +9,8 @@ import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.Shape;
+import dev.flywheel.cache.stats.ShapeStats;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Call;
 import dev.flywheel.protocol.Caller;
@@ -40,7 +42,7 @@ final class Template implements Memo {
    * @param values for each key, the numbers of its partition value and of its sort value, or -1
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record OfTable(CachedTable table, TableReads reads, int[] values) {
+  private record OfTable(CachedTable table, ShapeStats stats, TableReads reads, int[] values) {
     int keyCount() {
       return values.length / 2;
     }
@@ -89,6 +91,7 @@ final class Template implements Memo {
       OfTable one =
           new OfTable(
               table,
+              hits.get(keys).stats(),
               new TableReads(
                   reads.tableName(), List.of(), reads.projection(), false, Json.object()),
               new int[2 * spelled.size()]);
@@ -151,7 +154,7 @@ final class Template implements Memo {
       int next = 0;
       for (int t = 0; t < tables.size(); t++) {
         OfTable table = tables.get(t);
-        HitCounter.count(table.table, found, next, next + table.keyCount(), cache);
+        HitCounter.count(table.table, table.stats, found, next, next + table.keyCount(), cache);
         next += table.keyCount();
       }
     }
@@ -164,7 +167,9 @@ final class Template implements Memo {
     for (OfTable table : tables) {
       for (int i = 0; i < table.keyCount(); i++) {
         Entry entry = found[parts.size()];
-        parts.add(HitPart.ofItem(table.table, entry.key(), entry.halfUnits(), entry.evidence()));
+        parts.add(
+            HitPart.ofItem(
+                table.table, table.stats, entry.key(), entry.halfUnits(), entry.evidence()));
       }
     }
     return parts;
@@ -223,7 +228,10 @@ final class Template implements Memo {
       return null;
     }
     try (MemoryBudget.Share room = caller.memory().share(MemoryBudget.Purpose.WORK)) {
-      byte[] bytes = body.render(new Spending(caller, capacity), room);
+      byte[] bytes =
+          body.render(
+              new Spending(caller, capacity, isBatch ? Shape.BATCH_GET_ITEM : Shape.GET_ITEM),
+              room);
       String label = tables.size() == 1 ? tables.get(0).table.name() : Reply.NO_TABLE;
       return body.isWhole() ? Reply.ok(bytes, CacheOutcome.HIT, label) : null;
     } catch (DynamoException noRoom) {

@@ -89,6 +89,16 @@ public final class CachedSource {
     wholeRowsDeniedAt = now;
   }
 
+  /** Returns whether its lifetime is now shorter. */
+  boolean reconfigure(IndexSettings next) {
+    boolean shorter = next.queryTtl().compareTo(settings.queryTtl()) < 0;
+    if (!next.queryTtl().isZero() && isActive()) {
+      ranges.prepareToFill();
+    }
+    settings = next;
+    return shorter;
+  }
+
   boolean isActive() {
     return source.index() == null || source.index().active();
   }

@@ -162,6 +162,18 @@ public final class CachedTable {
     return scope.child(schema.id(), global).id();
   }
 
+  /** Returns whether any lifetime is now shorter. */
+  boolean reconfigure(TableSettings next) {
+    boolean shorter = next.itemTtl().compareTo(settings.itemTtl()) < 0;
+    settings = next;
+    staleWindow.set(next.staleIfError());
+    for (CachedSource source : sources) {
+      TableSchema.Index index = source.source().index();
+      shorter |= source.reconfigure(next.forPages(index == null ? null : index.name()));
+    }
+    return shorter;
+  }
+
   void maintain() {
     var unused = held.generation();
     sources.forEach(source -> source.ranges().sweep());

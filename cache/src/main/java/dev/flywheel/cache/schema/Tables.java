@@ -37,10 +37,10 @@ public final class Tables {
 
   private final Describer describer;
   private final Rechecks rechecks = new Rechecks(this::recheckNow);
-  private final CacheSettings settings;
   private final Coherence coherence;
   private final RangeCaches ranges;
   private final LongSupplier clock;
+  private volatile CacheSettings settings;
 
   /** Those whose schema requests may rely on. */
   private final Map<String, CachedTable> current = new ConcurrentHashMap<>();
@@ -170,6 +170,21 @@ public final class Tables {
   /** Every schema may be out of date. */
   public void forgetAll() {
     current.keySet().forEach(this::forget);
+  }
+
+  /** Takes new settings for the tables, and returns those with a lifetime that is now shorter. */
+  public synchronized List<CachedTable> reconfigure(CacheSettings next) {
+    settings = next;
+    List<CachedTable> shortened = new ArrayList<>();
+    for (TableInUse use : List.copyOf(inUse.values())) {
+      TableSettings own = next.forTable(use.table.name());
+      if (own.isOff()) {
+        remove(use.table.name());
+      } else if (use.table.reconfigure(own)) {
+        shortened.add(use.table);
+      }
+    }
+    return shortened;
   }
 
   /** Tells the listener of the tables in use now, and of every later change. */

@@ -43,6 +43,10 @@ public record CacheSettings(
     return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
   }
 
+  public CacheSettings withUncertainTtl(Duration uncertainTtl) {
+    return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
+  }
+
   public CacheSettings withAudit(AuditSettings audit) {
     return new CacheSettings(maxBytes, defaults, tables, uncertainTtl, deadline, audit, shadow);
   }

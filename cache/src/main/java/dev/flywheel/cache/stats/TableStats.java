@@ -1,6 +1,10 @@
 package dev.flywheel.cache.stats;
 
 import dev.flywheel.cache.settings.CacheKind;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -10,6 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 public final class TableStats {
   public final Counts<CacheKind> hits = new Counts<>(CacheKind.class);
   public final Counts<CacheKind> misses = new Counts<>(CacheKind.class);
+  public final Counts<MissReason> missReasons = new Counts<>(MissReason.class);
   public final LongAdder writes = new LongAdder();
 
   /** Hits that were compared with the backend, and those of them that were stale. */
@@ -20,33 +25,33 @@ public final class TableStats {
   /** The stale entries' ages added up. An entry's age is the most that it can have been stale. */
   public final LongAdder staleAgeMillis = new LongAdder();
 
-  // In half units, the least that a read costs.
-  private final LongAdder served = new LongAdder();
-  private final LongAdder spent = new LongAdder();
+  private final Map<Shape, ShapeStats> shapes = new ConcurrentHashMap<>();
+  private final long since = System.nanoTime();
 
-  public void hit(CacheKind kind, int halfUnits) {
-    hits.increment(kind);
-    served(halfUnits);
+  /** Where reads of one shape are counted. */
+  public ShapeStats of(Shape shape) {
+    ShapeStats known = shapes.get(shape);
+    return known != null
+        ? known
+        : shapes.computeIfAbsent(shape, any -> new ShapeStats(this, shape));
   }
 
-  /** Counts an answer from the cache or a fill, by what the client's own read would have cost. */
-  public void served(int halfUnits) {
-    served.add(halfUnits);
+  public Map<Shape, ShapeStats> shapes() {
+    return Collections.unmodifiableMap(shapes);
   }
 
-  /** Counts a fill, a refresh or an audit. */
-  public void spent(int halfUnits) {
-    spent.add(halfUnits);
+  public Duration timeInUse() {
+    return Duration.ofNanos(System.nanoTime() - since);
   }
 
   /** The read units that cacheable reads would have cost without the cache. */
   public double readUnitsServed() {
-    return served.sum() / 2.0;
+    return shapes.values().stream().mapToDouble(ShapeStats::readUnitsServed).sum();
   }
 
   /** The read units that the cache's own reads cost. */
   public double readUnitsSpent() {
-    return spent.sum() / 2.0;
+    return shapes.values().stream().mapToDouble(ShapeStats::readUnitsSpent).sum();
   }
 
   /** Negative when the table costs more than it saves. */

@@ -37,7 +37,7 @@ final class ImagePolicy {
       return item.table().images().allowsTry();
     }
     int length = cached.reply().body().length;
-    return length <= SMALL_BYTES || (cached.wasRead() && length <= MemoryBudget.FREE_BYTES);
+    return length <= SMALL_BYTES || (cached.wasHit() && length <= MemoryBudget.FREE_BYTES);
   }
 
   /** Notes what asking has brought. */

@@ -3,10 +3,12 @@ package dev.flywheel.cache.write;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Generations;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.fill.HoleFills;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.observe.Sizing;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.Certainty;
@@ -15,6 +17,7 @@ import dev.flywheel.cache.range.KeyHints;
 import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.result.ItemBytes;
 import dev.flywheel.protocol.value.Item;
@@ -34,10 +37,16 @@ public final class ItemChanges {
   private final Coherence coherence;
   private final Generations generations;
   private final HoleFills holeFills;
+  private final Sizing sizing;
   private final LongSupplier clock;
 
   public ItemChanges(
-      Entries entries, Coherence coherence, HoleFills holeFills, LongSupplier clock) {
+      Entries entries,
+      Coherence coherence,
+      HoleFills holeFills,
+      Sizing sizing,
+      LongSupplier clock) {
+    this.sizing = sizing;
     this.entries = entries;
     this.coherence = coherence;
     this.generations = coherence.generations();
@@ -88,7 +97,10 @@ public final class ItemChanges {
         likely(item.table(), item.primaryKey(), item.key(), image, item.hints());
         return;
       }
-      entries.put(item.key(), Entry.Content.ofItem(image.item()), next, hold.lifetime(), null);
+      // A reload may have cut the lifetime while the write was under way.
+      Lifetime lifetime = hold.lifetime().within(item.table().itemTerm());
+      entries.put(item.key(), Entry.Content.ofItem(image.item()), next, lifetime, null);
+      sizing.written(item.key().id());
       // An earlier write of unknown outcome may still land on top of this one.
       boolean lasts = !coherence.isUncertain(next, hold.lifetime().bornAt());
       Change change =
@@ -107,6 +119,7 @@ public final class ItemChanges {
 
     /** The item is as the image shows it, unless the change had no lasting effect. */
     void likely(CachedTable table, Item primaryKey, EntryKey key, Image image, KeyHints hints) {
+      coherence.history().note(key.id(), MissReason.WRITTEN_HERE);
       invalidate(key);
       spread(table, change(table, primaryKey, key, image, hints, false), false);
     }
@@ -148,6 +161,10 @@ public final class ItemChanges {
           generations.release(next);
         }
       } else {
+        if (coherence.history().last(key.id(), table.scope()) != MissReason.WRITTEN_HERE) {
+          // Otherwise we have written it and not read it since, and this is likely that write.
+          coherence.history().note(key.id(), MissReason.WRITTEN_ELSEWHERE);
+        }
         invalidate(key);
       }
       spread(
@@ -223,6 +240,10 @@ public final class ItemChanges {
             markUncertain(source.scans());
           }
           coherence.announce(Notice.Kind.WRITE, source.scans(), 0);
+          if (change.fromStream()
+              && coherence.history().last(item, table.scope()) == MissReason.WRITTEN_ELSEWHERE) {
+            coherence.history().note(source.scans().id(), MissReason.WRITTEN_ELSEWHERE);
+          }
         }
         if (source.ranges().apply(change, !uncertain)) {
           want(table, change.key(), source);

@@ -7,6 +7,7 @@ import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.KeyHints;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
+import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.ChangeListener;
 import dev.flywheel.protocol.ItemChange;
@@ -60,6 +61,7 @@ public final class OutsideChanges implements ChangeListener {
       batch.likely(table, primaryKey, key, Image.UNKNOWN, KeyHints.anyChange(primaryKey));
       batch.readNothingAhead();
     }
+    coherence.history().note(key.id(), MissReason.FLUSHED);
   }
 
   private static boolean fits(Item key, CachedTable table) {

@@ -7,6 +7,7 @@ import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
+import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.Caller;
 
 /** Applies what the other members of a fleet say. */
@@ -34,6 +35,7 @@ public final class PeerChanges implements FleetMember {
     }
     long item = kind == Notice.Kind.WRITE ? notice.argument() : 0;
     if (item != 0) {
+      coherence.history().note(item, MissReason.WRITTEN_ELSEWHERE);
       coherence.noteWrite(item);
       coherence.generations().invalidate(item);
     }

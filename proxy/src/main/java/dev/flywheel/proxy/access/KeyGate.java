@@ -18,14 +18,31 @@ public final class KeyGate implements Gate {
 
   /** If a region is given, requests signed for another are refused. */
   public KeyGate(Backend backend, Collection<AccessKey> keys, @Nullable String region) {
+    this(backend, keys, region, null);
+  }
+
+  private KeyGate(
+      Backend backend,
+      Collection<AccessKey> keys,
+      @Nullable String region,
+      @Nullable KeyGate last) {
     this.backend = backend;
     this.region = region;
     for (AccessKey key : keys) {
       this.keys.put(key.id(), key);
       if (key.isRestricted()) {
-        restricted.put(key.id(), new Restricted(backend, key));
+        Backend same =
+            last != null && key.equals(last.keys.get(key.id()))
+                ? last.restricted.get(key.id())
+                : null;
+        restricted.put(key.id(), same != null ? same : new Restricted(backend, key));
       }
     }
+  }
+
+  /** A gate for these keys, in which the unchanged ones keep the shard iterators issued to them. */
+  KeyGate withKeys(Collection<AccessKey> next) {
+    return new KeyGate(backend, next, region, this);
   }
 
   /** A page can do nothing without a key's secret. */

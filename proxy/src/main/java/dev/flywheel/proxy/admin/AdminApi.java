@@ -10,6 +10,7 @@ import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.cache.stats.HotKey;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.table.KeyAttribute;
+import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.protocol.table.TableSchema;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.Item;
@@ -43,8 +44,10 @@ final class AdminApi {
 
   private final Metrics metrics;
   private final Status status;
+  private final Reloader reloader;
 
-  AdminApi(Metrics metrics, Status status) {
+  AdminApi(Metrics metrics, Status status, Reloader reloader) {
+    this.reloader = reloader;
     this.metrics = metrics;
     this.status = status;
   }
@@ -54,10 +57,14 @@ final class AdminApi {
       case "/api/status" -> new Route(GET, false, List.of("table"), now(this::status));
       case "/api/history" -> new Route(GET, false, List.of("after"), now(this::history));
       case "/api/partitions" -> new Route(GET, false, List.of("table"), now(this::partitions));
+      case "/api/advice" -> new Route(GET, false, List.of("table", "price"), now(this::advice));
       case "/api/hot-keys" -> new Route(GET, true, List.of("table", "limit"), now(this::hotKeys));
       case "/api/evict" -> new Route(POST, true, List.of("table", "key"), this::evict);
       case "/api/flush" -> new Route(POST, true, List.of("table"), now(this::flush));
       case "/api/bypass" -> new Route(POST, true, List.of("table", "bypass"), now(this::bypass));
+      case "/api/explain" ->
+          new Route(POST, true, List.of("table", "index", "key"), now(this::explain));
+      case "/api/reload" -> new Route(POST, true, List.of(), now(this::reload));
       default -> throw new Refusal(404, "Not found");
     };
   }
@@ -87,6 +94,10 @@ final class AdminApi {
     return answer;
   }
 
+  private ObjectNode advice(Arguments arguments) {
+    return Advice.of(cache(), arguments.table(), arguments.amount("price", Advice.USUAL_PRICE));
+  }
+
   private ObjectNode hotKeys(Arguments arguments) {
     ObjectNode answer = Json.object();
     ArrayNode keys = answer.putArray("keys");
@@ -106,22 +117,65 @@ final class AdminApi {
     if (table == null || !given.isContainerNode()) {
       throw new Refusal(400, "An eviction needs a table and a key");
     }
-    Item key = given.isArray() ? typed(table, given) : ValueJson.readItem(given);
+    Item key = given.isArray() ? typed(table, null, given, false) : ValueJson.readItem(given);
     return cache()
         .evict(table, key)
         .thenApply(evicted -> done("Evicted a key of", table).set("key", ValueJson.write(key)));
   }
 
-  /** A key from its bare values, typed by the table's schema. */
-  private Item typed(String table, JsonNode values) {
+  private ObjectNode explain(Arguments arguments) {
+    String table = arguments.table();
+    String index = arguments.name("index");
+    JsonNode given = arguments.json().path("key");
+    if (table == null || !given.isContainerNode()) {
+      throw new Refusal(400, "An explanation needs a table and a key");
+    }
+    Item key = given.isArray() ? typed(table, index, given, true) : ValueJson.readItem(given);
+    ObjectNode answer = Json.object().put("table", table);
+    if (index != null) {
+      answer.put("index", index);
+    }
+    answer.set("key", ValueJson.write(key));
+    return answer.setAll(Explanations.toJson(cache().explain(table, index, key)));
+  }
+
+  private ObjectNode reload(Arguments none) {
+    Reloader.Changes changes;
+    try {
+      changes = reloader.reload();
+    } catch (IllegalArgumentException refused) {
+      throw new Refusal(409, "nothing changed: " + refused.getMessage());
+    }
+    ObjectNode answer = Json.object();
+    changes.applied().forEach(answer.putArray("applied")::add);
+    changes.needRestart().forEach(answer.putArray("needRestart")::add);
+    return answer;
+  }
+
+  /** A key from its bare values, typed by the schema. It may be allowed to lack its sort key. */
+  private Item typed(
+      String table, @Nullable String index, JsonNode values, boolean mayLackSortKey) {
     TableSchema schema = cache().schema(table);
     if (schema == null) {
       throw new Refusal(404, "This proxy does not have " + table + " in use");
     }
-    List<KeyAttribute> attributes = schema.key().attributes();
+    TableSchema.Index named = index == null ? null : schema.indexes().get(index);
+    if (index != null && named == null) {
+      throw new Refusal(404, table + " has no index " + index);
+    }
+    KeySchema whole = named == null ? schema.key() : named.key();
+    List<KeyAttribute> attributes =
+        mayLackSortKey && values.size() == whole.partition().size()
+            ? whole.partition()
+            : whole.attributes();
     if (values.size() != attributes.size() || !values.valueStream().allMatch(JsonNode::isTextual)) {
       List<String> names = attributes.stream().map(KeyAttribute::name).toList();
-      throw new Refusal(400, "The key of " + table + " takes one string for each of " + names);
+      throw new Refusal(
+          400,
+          "The key of "
+              + (index == null ? table : index)
+              + " takes one string for each of "
+              + names);
     }
     Map<String, AttributeValue> key = new LinkedHashMap<>();
     for (int i = 0; i < attributes.size(); i++) {
@@ -143,8 +197,13 @@ final class AdminApi {
     if (table != null) {
       status.switched(table);
     }
-    return done(bypass ? "Switched caching off for" : "Switched caching on for", table)
-        .put("stillBypassed", !bypass && cache().isSwitchedOff(null));
+    boolean stillBypassed = !bypass && cache().isSwitchedOff(null);
+    boolean offInSettings = !bypass && table != null && cache().settings().forTable(table).isOff();
+    String resumed =
+        stillBypassed || offInSettings ? "Ended the bypass of" : "Switched caching on for";
+    return done(bypass ? "Switched caching off for" : resumed, table)
+        .put("stillBypassed", stillBypassed)
+        .put("offInSettings", offInSettings);
   }
 
   /** A table that is not in use here is no error, since a peer may have it, but may be a typo. */

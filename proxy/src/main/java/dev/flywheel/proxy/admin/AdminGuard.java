@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 public final class AdminGuard {
   private static final String BEARER = "Bearer ";
 
-  private final byte @Nullable [] token;
+  /** What callers must show. */
+  private record Rule(@Nullable String token, boolean hasAccessKeys) {}
+
   private final boolean onLoopback;
-  private final boolean hasAccessKeys;
+  private volatile Rule rule;
 
   /**
    * Guards a port.
@@ -22,9 +24,13 @@ public final class AdminGuard {
    * @param hasAccessKeys whether the DynamoDB API distrusts even this machine's programs
    */
   public AdminGuard(@Nullable String token, String host, boolean hasAccessKeys) {
-    this.token = token == null ? null : token.getBytes(StandardCharsets.UTF_8);
     this.onLoopback = Loopback.isHost(host);
-    this.hasAccessKeys = hasAccessKeys;
+    rule = new Rule(token, hasAccessKeys);
+  }
+
+  /** Changes what the constructor was given. */
+  public void require(@Nullable String token, boolean hasAccessKeys) {
+    rule = new Rule(token, hasAccessKeys);
   }
 
   /**
@@ -33,9 +39,10 @@ public final class AdminGuard {
    * @param privileged whether the request reveals item keys or changes the cache
    */
   void checkCaller(MultiMap headers, boolean privileged) {
-    if (token != null) {
+    Rule now = rule;
+    if (now.token() != null) {
       // Its time depends only on the length of the first argument, which the caller chose.
-      if (!MessageDigest.isEqual(bearer(headers), token)) {
+      if (!MessageDigest.isEqual(bearer(headers), now.token().getBytes(StandardCharsets.UTF_8))) {
         throw new Refusal(401, "This needs the server's --admin-token");
       }
     } else if (!onLoopback) {
@@ -45,7 +52,7 @@ public final class AdminGuard {
       // A site can rebind its own name to 127.0.0.1, and so become the same origin.
       throw new Refusal(
           403, "Without --admin-token, the host must be named as localhost or a loopback address");
-    } else if (privileged && hasAccessKeys) {
+    } else if (privileged && now.hasAccessKeys()) {
       throw new Refusal(
           403, "The data is behind access keys, so start the server with --admin-token for this");
     }

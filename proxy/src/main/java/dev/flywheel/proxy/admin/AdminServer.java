@@ -22,6 +22,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The admin port: metrics, health checks, the admin API and the live page. Its event loop also
@@ -48,7 +49,9 @@ public final class AdminServer {
   private final LivePage page = new LivePage();
   private final Semaphore places = new Semaphore(MAX_WAITING);
   private volatile int port;
-  private volatile boolean ready;
+
+  /** Null before requests are served, and once the server is stopping. */
+  private volatile @Nullable CompletableFuture<?> warmedUp;
 
   /**
    * Serves nothing until {@link #listen}.
@@ -61,11 +64,12 @@ public final class AdminServer {
       Metrics metrics,
       Status status,
       AdminGuard guard,
+      Reloader reloader,
       Executor worker,
       BooleanSupplier diskFailed) {
     this.vertx = vertx;
     this.metrics = metrics;
-    this.api = new AdminApi(metrics, status);
+    this.api = new AdminApi(metrics, status, reloader);
     this.guard = guard;
     this.worker = worker;
     this.diskFailed = diskFailed;
@@ -89,9 +93,15 @@ public final class AdminServer {
         .map(HttpServer::actualPort);
   }
 
-  /** Says whether requests are served, whatever the upstream's or the fleet's health. */
-  public void ready(boolean ready) {
-    this.ready = ready;
+  /**
+   * Requests are served. It is ready once this is done, whatever the upstream's or fleet's health.
+   */
+  public void readyAfter(CompletableFuture<?> warmedUp) {
+    this.warmedUp = warmedUp;
+  }
+
+  public void stopping() {
+    warmedUp = null;
   }
 
   private void handle(HttpServerRequest request) {
@@ -118,7 +128,13 @@ public final class AdminServer {
     if (diskFailed.getAsBoolean()) {
       return Answer.text(503, "not ready: the store's disk is full or has failed\n");
     }
-    return ready ? Answer.text(200, "ready\n") : Answer.text(503, "not ready\n");
+    CompletableFuture<?> warming = warmedUp;
+    if (warming == null) {
+      return Answer.text(503, "not ready\n");
+    }
+    return warming.isDone()
+        ? Answer.text(200, "ready\n")
+        : Answer.text(503, "not ready: warming the cache\n");
   }
 
   /** The page holds no data. A refusal has it as its body too, so that it can ask for the token. */

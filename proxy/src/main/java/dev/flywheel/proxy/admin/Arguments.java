@@ -34,11 +34,19 @@ record Arguments(ObjectNode json) {
 
   /** Null stands for all tables. */
   @Nullable String table() {
-    JsonNode table = json.get("table");
-    if (table != null && !(table.isTextual() && table.asText().matches("[\\w.-]{1,255}"))) {
-      throw new Refusal(400, "A table's name takes letters, digits and _ . -");
+    return name("table");
+  }
+
+  /** The name of a table or an index, if the parameter is given. */
+  @Nullable String name(String parameter) {
+    JsonNode name = json.get(parameter);
+    if (name != null && !(name.isTextual() && name.asText().matches("[\\w.-]{1,255}"))) {
+      throw new Refusal(
+          400,
+          (parameter.equals("table") ? "A table" : "An index")
+              + "'s name takes letters, digits and _ . -");
     }
-    return table == null ? null : table.asText();
+    return name == null ? null : name.asText();
   }
 
   boolean flag(String name) {
@@ -58,5 +66,17 @@ record Arguments(ObjectNode json) {
       throw new Refusal(400, name + " must be a whole number from " + least + " to " + most);
     }
     return number;
+  }
+
+  /** Of money, with or without a dollar sign. */
+  double amount(String name, double otherwise) {
+    if (!json.has(name)) {
+      return otherwise;
+    }
+    String text = json.path(name).asText().strip().replaceFirst("^\\$", "");
+    if (!text.matches("\\d{1,6}(\\.\\d{0,9})?|\\.\\d{1,9}")) {
+      throw new Refusal(400, name + " must be a number with a point and no comma, such as 0.125");
+    }
+    return Double.parseDouble(text);
   }
 }

@@ -52,12 +52,22 @@ final class CacheStatus {
     switchedOff.removeIf(table -> !cache.isSwitchedOff(table));
     Set<String> names = new TreeSet<>(inUse.keySet());
     names.addAll(switchedOff);
+    cache
+        .settings()
+        .tables()
+        .forEach(
+            (name, own) -> {
+              if (own.isOff()) {
+                names.add(name);
+              }
+            });
     ArrayNode tables = json.putArray("tables");
     for (String name : names) {
       if (only == null || only.equals(name)) {
         TableStats stats = inUse.getOrDefault(name, new TableStats());
         ObjectNode row = tables.addObject().put("name", name);
-        row.put("bypassed", switchedOff.contains(name));
+        row.put("bypassed", switchedOff.contains(name))
+            .put("off", cache.settings().forTable(name).isOff());
         describe(row, stats, outside.get(name));
         row.set("recent", now.since(earlier, stats));
       }

@@ -23,6 +23,9 @@ final class LivePage {
           "plots.js",
           "summary.js",
           "tables.js",
+          "keys.js",
+          "costs.js",
+          "toast.js",
           "partitions.js");
   private static final Map<String, String> TYPES =
       Map.of(

@@ -4,6 +4,7 @@ import static dev.flywheel.proxy.metrics.Exposition.label;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.CacheAdmin;
+import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.cache.stats.TableStats;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.metrics.ErrorKind;
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
  * A server's counts at one moment. Two of them give rates.
  *
  * @param tables keyed by identity, so that a table which leaves and returns starts from zero
+ * @param readsWhileOff those that a bypass or the settings sent past the cache
  */
 record Sample(
     long nanos,
     Map<RequestKind, Latencies> requests,
     Map<ErrorKind, Long> errors,
-    Map<TableStats, Lookups> tables) {
+    Map<TableStats, Lookups> tables,
+    long readsWhileOff) {
 
   /** What the cache did for one table, or for all. */
   record Lookups(long hits, long misses, double readUnitsSaved) {
@@ -63,17 +66,26 @@ record Sample(
     if (cache != null) {
       cache.tables().values().forEach(stats -> tables.put(stats, Lookups.of(stats)));
     }
-    return new Sample(System.nanoTime(), metrics.requests().latencies(), errors, tables);
+    return new Sample(
+        System.nanoTime(),
+        metrics.requests().latencies(),
+        errors,
+        tables,
+        cache == null ? 0 : cache.stats().bypasses.get(BypassReason.OFF));
   }
 
   /** The whole server's rates and latencies between an earlier sample and this one. */
   ObjectNode since(Sample earlier) {
     double seconds = secondsSince(earlier);
-    ObjectNode json =
+    Lookups all =
         tables.keySet().stream()
             .map(table -> lookupsSince(earlier, table))
-            .reduce(Lookups.NONE, (sum, table) -> sum.plus(table, 1))
-            .perSecond(seconds);
+            .reduce(Lookups.NONE, (sum, table) -> sum.plus(table, 1));
+    long whileOff = readsWhileOff - earlier.readsWhileOff;
+    ObjectNode json =
+        all.perSecond(seconds)
+            .put("bypassedReadsPerSecond", whileOff / seconds)
+            .put("hitRateWithBypassed", all.plus(new Lookups(0, whileOff, 0), 1).hitRate());
     ObjectNode byKind = json.putObject("requests");
     for (RequestKind kind : RequestKind.values()) {
       Latencies latencies = latencies(kind).since(earlier.latencies(kind));

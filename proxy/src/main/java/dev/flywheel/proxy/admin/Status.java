@@ -4,6 +4,7 @@ import static dev.flywheel.proxy.metrics.Exposition.label;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.protocol.json.Json;
@@ -45,6 +46,11 @@ public final class Status {
   /** Adds a field to the status. Like the rest, it must hold no item key and no secret. */
   public void add(String field, Supplier<JsonNode> section) {
     sections.put(field, section);
+  }
+
+  /** Says that the backend's replies are delayed on purpose, by this much as a median. */
+  public void simulates(Duration latency) {
+    add("simulatedLatencySeconds", () -> DoubleNode.valueOf(latency.toNanos() / 1e9));
   }
 
   public void sample() {

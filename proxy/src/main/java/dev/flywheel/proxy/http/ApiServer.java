@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -43,6 +44,13 @@ public final class ApiServer {
 
   public int port() {
     return servers.get(0).actualPort();
+  }
+
+  /** Gives new connections this certificate. The server must have been started with one. */
+  public Future<?> serve(ServerCertificate certificate) {
+    ServerSSLOptions options = new ServerSSLOptions();
+    options.setKeyCertOptions(certificate.options());
+    return Future.all(servers.stream().map(server -> server.updateSSLOptions(options)).toList());
   }
 
   /** Stops accepting, and completes when the requests under way are answered or time is up. */

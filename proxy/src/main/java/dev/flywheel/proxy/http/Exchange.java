@@ -116,7 +116,12 @@ final class Exchange {
             Discovery.describeEndpoints(head, channel.localAddress()));
       }
       Request request =
-          new Request(operation, target.toString(), json, CacheControlHeader.of(head), caller);
+          new Request(
+              operation,
+              target.toString(),
+              json,
+              CacheControlHeader.of(head),
+              TracedCaller.of(caller, head));
       return mayWrite() ? write(backend, request, onWorker) : backend.handle(request);
     } catch (RuntimeException | Error fault) {
       return CompletableFuture.failedFuture(fault);

@@ -1,5 +1,6 @@
 package dev.flywheel.proxy.http;
 
+import java.util.zip.CRC32;
 import io.netty.util.AsciiString;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ public final class Headers {
   public static final AsciiString CRC32 = AsciiString.cached("x-amz-crc32");
   public static final AsciiString REQUEST_ID = AsciiString.cached("x-amzn-RequestId");
   public static final AsciiString CACHE_STATUS = AsciiString.cached("Cache-Status");
+  public static final AsciiString MISS = AsciiString.cached("X-Flywheel-Miss");
   public static final AsciiString JSON = AsciiString.cached("application/x-amz-json-1.0");
 
   private Headers() {}

@@ -27,7 +27,8 @@ final class ReplyEncoder {
   private static final AsciiString OK = statusLine(200);
   private static final AsciiString ANY_ORIGIN = AsciiString.of("*");
   private static final AsciiString EXPOSED =
-      AsciiString.of("x-amzn-RequestId,x-amzn-ErrorType,x-amzn-ErrorMessage,Date,Cache-Status");
+      AsciiString.of(
+          "x-amzn-RequestId,x-amzn-ErrorType,x-amzn-ErrorMessage,Date,Cache-Status,X-Flywheel-Miss");
 
   private final boolean reportsCache;
   private final Map<CacheOutcome, AsciiString> statuses = new EnumMap<>(CacheOutcome.class);
@@ -50,6 +51,9 @@ final class ReplyEncoder {
     add(Headers.REQUEST_ID, RequestIds.of(reply));
     add(Headers.CRC32, Integer.toUnsignedLong(reply.crc32()));
     addCacheStatus(reply.outcome(), reply.detail());
+    if (!reply.missReason().isEmpty()) {
+      add(Headers.MISS, AsciiString.of(reply.missReason()));
+    }
   }
 
   void start(HttpReply reply, long now) {

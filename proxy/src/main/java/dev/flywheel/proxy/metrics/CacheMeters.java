@@ -7,10 +7,14 @@ import dev.flywheel.cache.settings.CacheKind;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.cache.stats.Counts;
+import dev.flywheel.cache.stats.Forecast;
 import dev.flywheel.cache.stats.HitPath;
+import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.cache.stats.RemovalCause;
 import dev.flywheel.cache.stats.TableStats;
+import java.math.BigDecimal;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 
 /** A cache's counts, as metrics. */
@@ -29,6 +33,8 @@ final class CacheMeters implements Exposition.Source {
   public void export(Exposition out) {
     exportWhole(out, cache.stats());
     exportTables(out, cache.tables());
+    exportShapes(out, cache.tables());
+    exportForecast(out, cache.forecast());
   }
 
   private void exportWhole(Exposition out, CacheStats stats) {
@@ -75,6 +81,7 @@ final class CacheMeters implements Exposition.Source {
     var hits =
         out.counter("cache_hits", "Look-ups that found an entry; each key of a batch is one.");
     var misses = out.counter("cache_misses", "Look-ups that found none.");
+    var reasons = out.counter("cache_miss_reasons", "Look-ups that missed, by why they did.");
     var enabled = out.gauge("cache_table_enabled", "1, or 0 while the table's own switch is off.");
     tables.forEach(
         (table, stats) -> {
@@ -82,6 +89,16 @@ final class CacheMeters implements Exposition.Source {
             String[] labels = {"table", table, "kind", label(kind), "mode", mode};
             hits.add((double) stats.hits.get(kind), labels);
             misses.add((double) stats.misses.get(kind), labels);
+          }
+          for (MissReason reason : MissReason.values()) {
+            reasons.add(
+                (double) stats.missReasons.get(reason),
+                "table",
+                table,
+                "reason",
+                reason.label(),
+                "mode",
+                mode);
           }
           enabled.add(cache.isSwitchedOff(table) ? 0 : 1, "table", table, "mode", mode);
         });
@@ -110,6 +127,45 @@ final class CacheMeters implements Exposition.Source {
         out.counter("audit_stale_age_seconds", "The ages of those stale entries, added up."),
         tables,
         stats -> stats.staleAgeMillis.doubleValue() / 1000);
+  }
+
+  private void exportShapes(Exposition out, Map<String, TableStats> tables) {
+    var hits = out.counter("shape_hits", "Look-ups that hit, by index and shape of read.");
+    var misses = out.counter("shape_misses", "Look-ups that missed, by index and shape of read.");
+    var served =
+        out.counter("shape_read_units_served", "What those reads would have cost uncached.");
+    var spent = out.counter("shape_read_units_spent", "What they did cost.");
+    tables.forEach(
+        (table, ofTable) ->
+            ofTable
+                .shapes()
+                .forEach(
+                    (shape, stats) -> {
+                      String index = Objects.requireNonNullElse(shape.index(), "");
+                      String[] labels = {
+                        "table", table, "index", index, "shape", label(shape.kind()), "mode", mode
+                      };
+                      hits.add((double) stats.hits(), labels);
+                      misses.add((double) stats.misses(), labels);
+                      served.add(stats.readUnitsServed(), labels);
+                      spent.add(stats.readUnitsSpent(), labels);
+                    }));
+  }
+
+  private void exportForecast(Exposition out, Forecast forecast) {
+    var rates =
+        out.gauge(
+            "cache_forecast_hit_ratio", "The hit rate that a multiple of a setting would give.");
+    Map.of("size", forecast.bySize(), "lifetime", forecast.byLifetime())
+        .forEach(
+            (setting, points) ->
+                points.forEach(
+                    point -> {
+                      String factor =
+                          BigDecimal.valueOf(point.factor()).stripTrailingZeros().toPlainString();
+                      rates.add(
+                          point.hitRate(), "setting", setting, "factor", factor, "mode", mode);
+                    }));
   }
 
   private void each(

@@ -31,6 +31,7 @@ public final class RequestMeters implements Exposition.Source {
       new AtomicReferenceArray<>(Operation.values().length * OUTCOMES);
   private final LongAdder connections = new LongAdder();
   private final ErrorCounts errors = new ErrorCounts();
+  private final SlowLog slowLog = new SlowLog();
 
   public void record(Operation operation, Reply reply, long nanos) {
     Series found = series(operation, reply.outcome());
@@ -41,9 +42,14 @@ public final class RequestMeters implements Exposition.Source {
       count = found.byTable().computeIfAbsent(table, unused -> new LongAdder());
     }
     count.increment();
+    slowLog.record(operation, reply, nanos);
     if (!reply.isOk()) {
       errors.count(operation, reply.table(), reply);
     }
+  }
+
+  public SlowLog slowLog() {
+    return slowLog;
   }
 
   public void connectionOpened() {

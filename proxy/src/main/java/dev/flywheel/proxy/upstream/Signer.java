@@ -89,6 +89,12 @@ final class Signer {
     if (signer.token() != null) {
       head.append("\r\nX-Amz-Security-Token: ").append(signer.token().toString());
     }
+    // Unsigned, since a load balancer on the way may add to them.
+    request
+        .caller()
+        .trace()
+        .headers()
+        .forEach((name, value) -> head.append("\r\n").append(name).append(": ").append(value));
     head.append("\r\nAuthorization: ").append(signer.authorization());
     head.append(signer.signing().sign(signed, now, request.body()));
     return head.append("\r\n\r\n").toString().getBytes(ISO_8859_1);

@@ -3,6 +3,7 @@
 const TOKEN = 'flywheel-admin-token';
 
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
+export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
 /** GETs, or POSTs a body. It rejects with an Error that has the server's message and status. */
 export async function call(path, body) {
@@ -19,15 +20,4 @@ export async function call(path, body) {
   const json = await response.json();
   if (!response.ok) throw Object.assign(new Error(json.error), {status: response.status});
   return json;
-}
-
-let toastTimer;
-
-/** Changes the cache, and says how that went. */
-export async function act(path, body) {
-  const toast = document.getElementById('toast');
-  toast.textContent = await call(path, body).then((json) => json.done, (error) => error.message);
-  toast.hidden = false;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (toast.hidden = true), 4000);
 }

@@ -1,5 +1,7 @@
 // Builds elements. Strings become text nodes, so a key or a table's name is never read as markup.
 
+import * as format from './format.js';
+
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, className, ...children) {
@@ -23,21 +25,58 @@ export function meter(text, share) {
   return element('div', 'meter', element('span', '', text), bar);
 }
 
+export const cell = (className, ...children) => element('td', className, ...children);
+
+export const numberCell = (value, text = format.number) => cell(value < 0 ? 'number bad' : 'number', text(value));
+
+/** Gives a cell new content. Its buttons stay the same elements, or they would lose the focus. */
+function update(shown, next) {
+  const buttons = shown.querySelectorAll('button');
+  const wanted = next.querySelectorAll('button');
+  if (buttons.length && buttons.length === wanted.length) {
+    wanted.forEach(({textContent, onclick}, i) => {
+      if (buttons[i].textContent !== textContent) buttons[i].textContent = textContent;
+      buttons[i].onclick = onclick;
+    });
+  } else if (!shown.isEqualNode(next)) {
+    shown.replaceWith(next);
+  }
+}
+
+/** No row moves for this long after a mouse has moved over a button, or a click could land on another row. */
+const STEADY_MILLIS = 3000;
+let aimed = {body: null, at: 0};
+
+document.addEventListener('pointermove', ({pointerType, target}) => {
+  const body = pointerType === 'mouse' ? target.closest?.('button')?.closest('tbody') : null;
+  aimed = {body, at: performance.now()};
+});
+
 /**
- * Shows rows of cells, keyed by a string. Rows stay and buttons keep their identity from one second
- * to the next, so focus survives. While the pointer is on a button no row moves, or a click could
- * land on another key.
+ * Shows rows of cells, keyed by a string. Each cell gets its column's heading, which narrow screens
+ * show beside it. The row that has the focus stays, even once it is no longer among the rows.
  */
 export function showRows(body, rows) {
+  const headings = [...body.parentElement.querySelectorAll('th')].map((heading) => heading.textContent);
   const before = new Map([...body.rows].map((row) => [row.dataset.key, row]));
   const after = rows.map(({key, cells}) => {
+    cells.forEach((one, i) => (one.dataset.heading = headings[i] ?? ''));
     const row = before.get(key) ?? element('tr', '', ...cells);
     row.dataset.key = key;
-    cells.forEach((cell, i) => row.cells[i].isEqualNode(cell) || row.cells[i].replaceWith(cell));
+    cells.forEach((one, i) => update(row.cells[i], one));
     return row;
   });
-  const same = after.length === body.rows.length && after.every((row, i) => row === body.rows[i]);
-  if (!same && !body.querySelector('button:hover, button:focus-visible')) {
+  if (aimed.body === body && performance.now() - aimed.at < STEADY_MILLIS) return;
+
+  // Moving an element drops its focus, so the other rows move around that one.
+  const focused = [...body.rows].find((row) => row.contains(document.activeElement));
+  if (focused && !after.includes(focused)) after.push(focused);
+  if (after.length === body.rows.length && after.every((row, i) => row === body.rows[i])) return;
+  if (focused) {
+    [...body.rows].filter((row) => row !== focused).forEach((row) => row.remove());
+    focused.before(...after.slice(0, after.indexOf(focused)));
+    focused.after(...after.slice(after.indexOf(focused) + 1));
+  } else {
     body.replaceChildren(...after);
   }
 }

@@ -26,6 +26,8 @@ export const bytes = known((size) => {
   return `${number(size / 1024 ** power)} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
 });
 
+export const dollars = known((amount) => (Math.abs(amount) < 0.005 ? 0 : amount).toLocaleString('en', {style: 'currency', currency: 'USD'}));
+
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 
 /** A primary key, with its invisible characters spelled out. */

@@ -1,11 +1,13 @@
 // Asks the server for its state once a second, and hands each part to its section.
 
-import {call, setToken} from './api.js';
+import {call, hasToken, setToken} from './api.js';
+import {fetchCosts, showCosts} from './costs.js';
 import {byId} from './dom.js';
+import {fetchHotKeys, showHotKeys, showTableChoice} from './keys.js';
 import {showPartitions} from './partitions.js';
 import {createPlots} from './plots.js';
 import {showState, showSummary} from './summary.js';
-import {showHotKeys, showTables} from './tables.js';
+import {showTables} from './tables.js';
 
 const PERIOD_MILLIS = 1000;
 const MOST_POINTS = 300;
@@ -19,9 +21,10 @@ async function refresh() {
   const status = await call('status');
   if (status.uptimeSeconds < uptime) location.reload(); // It restarted, perhaps in another mode.
   uptime = status.uptimeSeconds;
-  const [history, hotKeys, partitions] = await Promise.all([
+  const [history, hotKeys, costs, partitions] = await Promise.all([
     call(`history?after=${points.at(-1)?.time ?? 0}`),
-    status.cache && call('hot-keys?limit=6').catch((refusal) => refusal),
+    status.cache && fetchHotKeys(),
+    status.cache && fetchCosts(),
     status.store && call('partitions'),
   ]);
   main.hidden = false;
@@ -34,7 +37,9 @@ async function refresh() {
   showPlots(points);
   if (status.cache) {
     showTables(status.cache);
+    showTableChoice(status.cache.tables);
     showHotKeys(hotKeys);
+    showCosts(costs);
   }
   if (status.store) showPartitions(partitions);
 }
@@ -45,7 +50,7 @@ function showProblem(error) {
   byId('sign-in').hidden = error?.status !== 401;
   if (error) {
     showState(error.status === 0 ? 'Unreachable' : error.status ? 'Refused' : 'Failed', 'bad');
-    byId('problem').textContent = error.message;
+    byId('problem').textContent = error.status === 401 && hasToken() ? 'That admin token is wrong.' : error.message;
     if (error.status === undefined) reportError(error);
   }
 }

@@ -83,7 +83,7 @@ export function createPlots({cache}) {
     }),
   ];
   if (cache) {
-    const hitRate = {label: 'Of all look-ups', tone: 'hit', filled: true, read: (point) => point.hitRate};
+    const hitRate = {label: 'Of all look-ups', tone: 'hit', filled: true, read: (point) => point.hitRateWithBypassed};
     plots.push(plot('hit-rate', [hitRate], {
       scale: {range: [0, 1]},
       axis: {values: labels((share) => `${Math.round(100 * share)}%`), size: 44, incrs: [0.25]},

@@ -1,8 +1,8 @@
 // The top of the page: the mode, what needs attention, and the headline figures.
 
-import {act} from './api.js';
 import {byId, element} from './dom.js';
 import * as format from './format.js';
+import {act} from './toast.js';
 
 /** A table's first fills cost more than they save. Past this many look-ups, a loss is worth reporting. */
 const WARM_LOOKUPS = 10_000;
@@ -18,6 +18,7 @@ export function showSummary(status) {
   const {cache} = status;
   if (!cache) showState('Store', 'good');
   else if (cache.bypassed) showState('Bypassed', 'warn');
+  else if (cache.tables.some((table) => table.bypassed)) showState('Partly bypassed', 'warn');
   else if (cache.shadow) showState('Shadow', 'info');
   else showState('Caching', 'good');
   byId('serves').textContent = `Serving ${status.serves} · up ${format.duration(Math.round(status.uptimeSeconds))}`;
@@ -30,8 +31,24 @@ export function showSummary(status) {
       (cache.bypassed || confirm('Send every read to the backend?')) && act('bypass', {bypass: !cache.bypassed});
   }
   byId('figures').replaceChildren(...(cache ? cacheFigures(status) : storeFigures(status)));
+  showFirstSteps(status);
   const notices = [...advice(status)].slice(0, 6);
   byId('advice').replaceChildren(...notices.map(([tone, text]) => element('p', `notice ${tone}`, text)));
+}
+
+/** Until the first request, says where to send one. Its text stays put, so that it can be copied. */
+function showFirstSteps({endpoint, requests}) {
+  byId('first-steps').hidden = Object.values(requests).some(Boolean);
+  const address = endpoint.replace(/\/\/(0\.0\.0\.0|\[::])/, `//${location.hostname}`);
+  if (byId('endpoint').textContent !== address) {
+    byId('endpoint').textContent = address;
+    byId('first-command').textContent = `aws dynamodb list-tables --endpoint-url ${address}`;
+  }
+}
+
+function speedUp(hit, miss) {
+  const times = hit.p50Seconds && miss.p50Seconds && miss.p50Seconds / hit.p50Seconds;
+  return figure('A hit is faster by', times ? `${format.number(times)}×` : '–', 'median miss over median hit', 'hit');
 }
 
 function figure(title, value, note, tone = '') {
@@ -57,12 +74,13 @@ function cacheFigures({cache, recent, fleet}) {
   const total = (field) => sum(cache.tables, (table) => table[field]);
   const saved = recent.readUnitsSavedPerSecond;
   const stale = total('stale');
+  const bypassed = recent.bypassedReadsPerSecond;
   return [
-    figure(cache.shadow ? 'Would-be hit rate' : 'Hit rate', format.percent(recent.hitRate),
-      `of ${format.number(recent.lookupsPerSecond)} look-ups a second`, 'hit'),
+    figure(cache.shadow ? 'Would-be hit rate' : 'Hit rate', format.percent(recent.hitRateWithBypassed),
+      `of ${format.number(recent.lookupsPerSecond + bypassed)} look-ups a second${bypassed ? `, ${format.number(bypassed)} bypassed` : ''}`, 'hit'),
     ...(cache.shadow
       ? [latency('Median read', read), latency('Median write', write)]
-      : [latency('Median hit', hit, 'hit'), latency('Median miss', miss, 'miss')]),
+      : [latency('Median hit', hit, 'hit'), latency('Median miss', miss, 'miss'), speedUp(hit, miss)]),
     figure(cache.shadow ? 'Would-be units saved' : 'Read units saved', `${format.number(saved)}/s`,
       `${format.number(total('readUnitsSaved'))} in all, net of fills`, saved < 0 ? 'bad' : ''),
     figure(cache.shadow ? 'Would-be stale hits' : 'Stale hits found', format.number(cache.auditing ? stale : null),
@@ -85,11 +103,17 @@ function storeFigures({store, recent, connections}) {
 }
 
 /** What is wrong and what to do about it, gravest first. */
-function* advice({cache, recent, fleet}) {
+function* advice({cache, recent, fleet, simulatedLatencySeconds: simulated}) {
+  if (simulated) {
+    yield ['info', `The store’s latency is simulated: ${format.duration(simulated)} is added on purpose, as a median. `
+      + 'All times here are taken inside the server, so they leave out the client’s SDK and network.'];
+  }
   if (cache?.shadow) {
     yield ['info', 'Shadow mode: the backend answers every request. Hits, savings and staleness are what would have been.'];
   }
   if (cache?.bypassed) yield ['warn', 'Caching is switched off: every request goes to the backend.'];
+  const bypassed = cache?.tables.filter((table) => table.bypassed).map(({name}) => name) ?? [];
+  if (bypassed.length) yield ['warn', `Bypassed: ${bypassed.join(', ')}. Those reads go to the backend, and count against the hit rate.`];
   if (fleet && !fleet.linkUp) {
     yield ['bad', 'The fleet’s link is down, so nothing is cached for long. The log says why.'];
   } else if (fleet?.silent) {

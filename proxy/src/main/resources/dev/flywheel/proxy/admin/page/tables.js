@@ -1,9 +1,9 @@
-// The lists of tables and of hot keys, with their buttons.
+// The list of tables, with their buttons.
 
-import {act} from './api.js';
-import {button, byId, element, meter, showRows} from './dom.js';
+import {button, byId, cell, element, meter, numberCell, showRows} from './dom.js';
 import * as format from './format.js';
 import {LAGGING_SECONDS} from './summary.js';
+import {act} from './toast.js';
 
 const OUTSIDE_WRITES = {
   followed: ['Followed', 'good'],
@@ -14,15 +14,17 @@ const OUTSIDE_WRITES = {
   not_selected: ['Not followed: not in --follow-streams', 'warn'],
 };
 
-const cell = (className, ...children) => element('td', className, ...children);
-const number = (value) => cell(value < 0 ? 'number bad' : 'number', format.number(value));
-const titled = (target) => Object.assign(target, {title: target.textContent});
-
 function outsideWrites({outsideWrites: state, streamLagSeconds: lag}) {
   const [text, tone] = OUTSIDE_WRITES[state] ?? [state.replaceAll('_', ' '), ''];
   return lag > LAGGING_SECONDS
     ? element('span', 'pill bad', `${format.duration(lag)} behind`)
     : element('span', `pill ${tone}`, text);
+}
+
+function hitRate({off, bypassed, recent}, allBypassed) {
+  if (off) return element('span', 'pill', 'Off in the settings');
+  if (bypassed || allBypassed) return element('span', 'pill warn', 'Bypassed');
+  return meter(format.percent(recent.hitRate), recent.hitRate);
 }
 
 export function showTables({tables, bypassed: allBypassed}) {
@@ -31,16 +33,14 @@ export function showTables({tables, bypassed: allBypassed}) {
     return {
       key: name,
       cells: [
-        titled(cell('name', name)),
-        cell('', bypassed || allBypassed
-          ? element('span', 'pill warn', 'Bypassed')
-          : meter(format.percent(recent.hitRate), recent.hitRate)),
-        number(recent.lookupsPerSecond),
-        number(recent.readUnitsSavedPerSecond),
-        number(table.readUnitsSaved),
+        cell('name', name),
+        cell('', hitRate(table, allBypassed)),
+        numberCell(recent.lookupsPerSecond),
+        numberCell(recent.readUnitsSavedPerSecond),
+        numberCell(table.readUnitsSaved),
         cell(table.stale ? 'number bad' : 'number', `${format.number(table.stale)} of ${format.number(table.audited)}`),
-        cell('', outsideWrites(table)),
-        cell('',
+        cell('', table.off ? '–' : outsideWrites(table)),
+        cell('actions',
           button('Flush', () => confirm(`Empty the cache of ${name}?`) && act('flush', {table: name})),
           button(bypassed ? 'Resume' : 'Bypass', () =>
             (bypassed || confirm(`Send every read of ${name} to the backend?`))
@@ -48,18 +48,4 @@ export function showTables({tables, bypassed: allBypassed}) {
       ],
     };
   }));
-}
-
-/** Takes the keys, or the reason why the server withholds them. */
-export function showHotKeys({keys = [], message = 'No item has been read lately.'}) {
-  byId('hot-keys').dataset.empty = message;
-  showRows(byId('hot-keys'), keys.map(({table, key, readsPerSecond}) => ({
-    key: JSON.stringify([table, key]),
-    cells: [
-      titled(cell('name', table)),
-      titled(cell('key', element('code', '', format.key(key)))),
-      cell('', meter(format.number(readsPerSecond), readsPerSecond / keys[0].readsPerSecond)),
-      cell('', button('Evict', () => act('evict', {table, key}))),
-    ],
-  })));
 }

@@ -1,0 +1,104 @@
+package dev.flywheel.app.admin;
+
+import static dev.flywheel.app.admin.Figures.bytes;
+import static dev.flywheel.app.admin.Figures.number;
+import static dev.flywheel.app.admin.Figures.percent;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.tools.report.TextTable;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** What {@code advise} found, as tables and bars. */
+final class AdviceText {
+  private static final int BAR_WIDTH = 40;
+
+  /** With fewer, chance decides the forecast. */
+  private static final int ENOUGH_SAMPLES = 1000;
+
+  private AdviceText() {}
+
+  static String of(JsonNode advice) {
+    if (advice.path("tables").isEmpty()) {
+      return "No table is in use yet. Send some reads through the proxy.";
+    }
+    JsonNode total = advice.path("total");
+    double saved = total.path("dollarsSaved").asDouble();
+    boolean shadow = advice.path("shadow").asBoolean();
+    return String.join(
+        "\n",
+        "At $%s for a million read units, cacheable reads cost %s a month without the cache and %s with it."
+            .formatted(
+                BigDecimal.valueOf(advice.path("price").asDouble())
+                    .stripTrailingZeros()
+                    .toPlainString(),
+                dollars(total.path("dollarsWithout").asDouble()),
+                dollars(total.path("dollarsWith").asDouble())),
+        "It %s %s a month, at the rates since each table came into use.\n"
+            .formatted(
+                saved < 0 ? shadow ? "would lose" : "loses" : shadow ? "would save" : "saves",
+                dollars(Math.abs(saved))),
+        breakdown(advice.path("tables")),
+        plot(
+            "Hit rate with another --cache-size",
+            advice.path("sizes"),
+            point -> bytes(point.path("sizeBytes"))),
+        plot("Hit rate with other lifetimes", advice.path("lifetimes"), AdviceText::multiple),
+        "These two are estimates, from %s sampled look-ups%s."
+            .formatted(
+                number(advice.path("sampledLookups")),
+                advice.path("sampledLookups").asLong() < ENOUGH_SAMPLES
+                    ? ": too few to rely on"
+                    : ""));
+  }
+
+  private static String breakdown(JsonNode tables) {
+    TextTable text = new TextTable();
+    text.row(
+        "Table and read, losers first",
+        List.of("Look-ups", "Hit rate", "Units without", "Units with", "Saved a month"));
+    for (JsonNode table : tables) {
+      text.row(table.path("name").asText(), cells(table));
+      for (JsonNode shape : table.path("shapes")) {
+        String index = shape.hasNonNull("index") ? shape.path("index").asText() + ": " : "";
+        text.row("  " + index + shape.path("shape").asText().replace('_', ' '), cells(shape));
+      }
+    }
+    return text.toString();
+  }
+
+  private static List<String> cells(JsonNode row) {
+    return List.of(
+        number(row.path("lookups")),
+        percent(row.path("hitRate")),
+        number(row.path("readUnitsWithout")),
+        number(row.path("readUnitsWith")),
+        dollars(row.path("dollarsSaved").asDouble()));
+  }
+
+  private static String plot(String title, JsonNode points, Function<JsonNode, String> label) {
+    StringBuilder text = new StringBuilder(title).append('\n');
+    for (JsonNode point : points) {
+      String bar = "#".repeat((int) Math.round(BAR_WIDTH * point.path("hitRate").asDouble()));
+      text.append(
+          "  %8s  %6s  %s%s\n"
+              .formatted(
+                  label.apply(point),
+                  percent(point.path("hitRate")),
+                  bar,
+                  point.path("factor").asDouble() == 1 ? "  (now)" : ""));
+    }
+    return text.toString();
+  }
+
+  private static String multiple(JsonNode point) {
+    double factor = point.path("factor").asDouble();
+    return factor < 1 ? "x 1/" + Math.round(1 / factor) : "x " + Math.round(factor);
+  }
+
+  private static String dollars(double amount) {
+    return String.format(Locale.ROOT, "%s$%,.2f", amount <= -0.005 ? "-" : "", Math.abs(amount));
+  }
+}

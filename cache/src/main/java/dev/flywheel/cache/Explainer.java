@@ -1,0 +1,73 @@
+package dev.flywheel.cache;
+
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.item.Entries;
+import dev.flywheel.cache.item.Entry;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.observe.MissReasons;
+import dev.flywheel.cache.peer.Scope;
+import dev.flywheel.cache.range.Walk;
+import dev.flywheel.cache.schema.CachedSource;
+import dev.flywheel.cache.schema.CachedTable;
+import dev.flywheel.cache.stats.Explanation;
+import dev.flywheel.cache.stats.MissReason;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.result.ItemBytes;
+import dev.flywheel.protocol.value.AttributeValue.Scalar;
+import dev.flywheel.protocol.value.Item;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** Says what the cache holds for one key or partition. It counts as no use of it. */
+final class Explainer {
+  private final Entries entries;
+  private final Coherence coherence;
+  private final MissReasons reasons;
+  private final LongSupplier clock;
+
+  Explainer(Entries entries, Coherence coherence, MissReasons reasons, LongSupplier clock) {
+    this.entries = entries;
+    this.coherence = coherence;
+    this.reasons = reasons;
+    this.clock = clock;
+  }
+
+  /** The key must have the source's partition key, and fit its schema. */
+  Explanation explain(CachedTable table, CachedSource source, Item key) {
+    List<Scalar> partition = source.source().key().partitionValues(key);
+    if (partition == null) {
+      throw DynamoException.validation("The key lacks the partition key, or has the wrong type");
+    }
+    long now = clock.getAsLong();
+    Scope scope = source.scope().partition(partition);
+    boolean namesItem = source.equals(table.base()) && table.schema().key().values(key) != null;
+    return new Explanation(
+        !coherence.isOff(scope),
+        namesItem ? item(table, key, now) : null,
+        source.ranges().describe(partition, now));
+  }
+
+  private Explanation.OfItem item(CachedTable table, Item primaryKey, long now) {
+    EntryKey key = table.itemKey(primaryKey);
+    Entry entry = entries.kept(key);
+    boolean hits = entry != null && !entry.lifetime().hasExpired(now);
+    Walk walk =
+        hits ? null : table.base().ranges().walkTo(primaryKey, now, table.itemTerm().ttlNanos());
+    if (walk != null && walk.holes().isEmpty()) {
+      walk.expireAfter(table.itemTerm().ttlNanos());
+      return new Explanation.OfItem(
+          new Explanation.Copy(
+              true, !walk.rows().isEmpty(), walk.bytes(), walk.evidence().lifetime().ages(now)),
+          null);
+    }
+    MissReason reason = hits ? null : reasons.ofItem(table, key, now);
+    if (entry == null) {
+      return new Explanation.OfItem(null, reason);
+    }
+    ItemBytes item = entry.item();
+    return new Explanation.OfItem(
+        new Explanation.Copy(
+            false, item != null, item == null ? 0 : item.size(), entry.lifetime().ages(now)),
+        reason);
+  }
+}
