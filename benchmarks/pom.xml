@@ -49,6 +49,12 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>aws-crt-client</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The microbenchmarks are test sources, which keeps JMH out of the release. -->
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

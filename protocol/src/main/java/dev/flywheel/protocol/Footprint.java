@@ -58,7 +58,7 @@ public record Footprint(
         operation.effect() == Effect.RUNS_STATEMENTS ? Effect.WRITES_ITEMS : operation.effect(),
         NamedTables.in(operation, json),
         understood,
-        understood ? writesOf(call).stream().map(Footprint::target).toList() : List.of());
+        understood ? targets(writesOf(call)) : List.of());
   }
 
   private static List<ItemWrite> writesOf(Call call) {
@@ -98,7 +98,11 @@ public record Footprint(
         writes && understood && allParsed ? targets : List.of());
   }
 
-  private static Target target(ItemWrite write) {
-    return new Target(write.tableName(), key -> write);
+  private static List<Target> targets(List<ItemWrite> writes) {
+    List<Target> targets = new ArrayList<>(writes.size());
+    for (ItemWrite write : writes) {
+      targets.add(new Target(write.tableName(), key -> write));
+    }
+    return targets;
   }
 }

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.protocol.json.Pieces;
 import dev.flywheel.protocol.result.Result;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +24,15 @@ public final class Reply {
       Set.of(
           "ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded");
 
+  private static final byte[] IN_PIECES = {};
   private static final byte[] GIVEN_UP = {'{', '}'};
 
   private final int status;
   private final byte[] body;
+
+  /** If there are these, they are the body. */
+  private final @Nullable Pieces pieces;
+
   private final String errorName;
   private final CacheOutcome outcome;
   private final String table;
@@ -38,7 +45,9 @@ public final class Reply {
   private int crc32;
   private @Nullable Result result;
 
-  private Reply(int status, byte[] body, CacheOutcome outcome, String table) {
+  private Reply(
+      int status, byte[] body, @Nullable Pieces pieces, CacheOutcome outcome, String table) {
+    this.pieces = pieces;
     this.status = status;
     this.body = body;
     this.errorName = status == 200 ? "" : errorNameIn(body);
@@ -60,6 +69,7 @@ public final class Reply {
       String missReason) {
     this.status = same.status;
     this.body = same.body;
+    this.pieces = same.pieces;
     this.errorName = same.errorName;
     this.crc32 = same.crc32;
     this.result = same.result;
@@ -72,7 +82,7 @@ public final class Reply {
   }
 
   public static Reply of(int status, byte[] body) {
-    return new Reply(status, body, CacheOutcome.BYPASS, NO_TABLE);
+    return new Reply(status, body, null, CacheOutcome.BYPASS, NO_TABLE);
   }
 
   public static Reply ok(JsonNode json) {
@@ -81,7 +91,12 @@ public final class Reply {
 
   /** A success that the cache made. */
   public static Reply ok(byte[] body, CacheOutcome outcome, String table) {
-    return new Reply(200, body, outcome, table);
+    return new Reply(200, body, null, outcome, table);
+  }
+
+  /** The same, from pieces to which no more are added. */
+  public static Reply ok(Pieces body, CacheOutcome outcome, String table) {
+    return new Reply(200, IN_PIECES, body, outcome, table);
   }
 
   /** A success whose {@link Request#withOptionalReplyBody optional body} was given up. */
@@ -161,16 +176,29 @@ public final class Reply {
     return !unsent && status != 200 && (status < 400 || status >= 500 || status == 408);
   }
 
-  /** Not to be changed. */
+  /** Not to be changed. To send it, {@link #copyTo} may be cheaper. */
   public byte[] body() {
-    return body;
+    return pieces == null ? body : pieces.join();
+  }
+
+  public int length() {
+    return pieces == null ? body.length : pieces.length();
+  }
+
+  /** Fills what remains of the buffer with the body, from this offset on. */
+  public void copyTo(ByteBuffer out, int offset) {
+    if (pieces == null) {
+      out.put(body, offset, out.remaining());
+    } else {
+      pieces.copyTo(out, offset);
+    }
   }
 
   /** The body's CRC32, which {@code x-amz-crc32} carries unsigned. */
   public int crc32() {
     int crc = crc32;
     if (crc == 0) {
-      crc = crc32Of(body);
+      crc = pieces == null ? crc32Of(body) : pieces.crc32();
       crc32 = crc;
     }
     return crc;
@@ -193,7 +221,7 @@ public final class Reply {
   public Result result() {
     Result read = result;
     if (read == null) {
-      read = Result.read(body);
+      read = Result.read(body());
       result = read;
     }
     return read;
@@ -205,7 +233,7 @@ public final class Reply {
    * @throws DynamoException if it is not a JSON object
    */
   public ObjectNode json() {
-    return Json.parseObject(body);
+    return Json.parseObject(body());
   }
 
   /** The error's name without its prefix; empty for a success or a body that names none. */

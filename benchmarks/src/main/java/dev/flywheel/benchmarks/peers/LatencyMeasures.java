@@ -10,6 +10,7 @@ import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Server;
 import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -125,6 +126,11 @@ final class LatencyMeasures {
         new ArrayList<>(
             List.of(new Contender("direct", direct), new Contender("nginx, plain proxy", nginx)));
     contenders.addAll(List.of(flywheel));
+    // One connection sends so few requests that the compilers can be quiet before they have begun.
+    rig.widen();
+    for (Contender proxy : flywheel) {
+      proxy.load().run(Duration.ofSeconds(Math.min(12, rig.settings().warmUpSeconds)));
+    }
     List<Row> rows = Contender.interleave(rig, contenders);
     double base = rows.get(0).median(P50);
     double byNginx = rows.get(1).median(P50) - base;

@@ -117,8 +117,11 @@ public final class ItemFills {
           request.operation() == Operation.GET_ITEM
               ? Map.of(led.get(0).key, Entry.Content.ofItem(reply.result().item()))
               : readBatch(table, led, reply.result());
-      spending.add(
-          table, reply, 2 * read.values().stream().mapToInt(Entry.Content::halfUnits).sum());
+      int halfUnits = 0;
+      for (Entry.Content content : read.values()) {
+        halfUnits += content.halfUnits();
+      }
+      spending.add(table, reply, 2 * halfUnits);
       return read;
     } catch (DynamoException unreadable) {
       return Map.of();

@@ -80,7 +80,12 @@ public final class Forwarder {
   public Reply label(Request request, Reply reply) {
     Set<String> named = Objects.requireNonNullElse(request.footprint().tables(), Set.of());
     Reply labelled = reply.labelled(CacheOutcome.BYPASS, tableLabel(request, reply));
-    return named.stream().anyMatch(tables::isDenied) ? labelled.withDetail(DENIED) : labelled;
+    for (String table : named) {
+      if (tables.isDenied(table)) {
+        return labelled.withDetail(DENIED);
+      }
+    }
+    return labelled;
   }
 
   private static void resume(Request request, Reply reply, Runnable next) {

@@ -132,7 +132,7 @@ final class BatchBody implements Body {
 
   /** Exact for whole items from the cache, which saves copying the whole reply once more. */
   private long expectedLength() {
-    long length = FRAME.length() + tables.size() - 1;
+    long length = (long) FRAME.length() + tables.size() - 1;
     for (OfTable table : tables) {
       long items = 0;
       for (Found one : table.found) {

@@ -7,6 +7,7 @@ import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Unawaited;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,7 +32,7 @@ public final class StaleAnswers {
   /** Answers the reads that the backend has kept waiting. Their fills go on. */
   public void hurry() {
     long now = cache.now();
-    for (Wait wait : waits) {
+    for (Wait wait : List.copyOf(waits)) {
       if (now - wait.startedAt >= patienceNanos && waits.remove(wait)) {
         wait.read.request.caller().resume(() -> wait.answerStaleOr(null));
       }

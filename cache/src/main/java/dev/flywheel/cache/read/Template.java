@@ -1,5 +1,7 @@
 package dev.flywheel.cache.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.fill.Spending;
@@ -19,12 +21,15 @@ import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.protocol.json.Pieces;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.request.BatchGetItemRequest.TableReads;
 import dev.flywheel.protocol.request.GetItemRequest;
+import dev.flywheel.protocol.result.ItemBytes;
 import dev.flywheel.protocol.table.KeySchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * that has been validated, and any other request is left to the read path.
  */
 final class Template implements Memo {
+  private static final byte[] COMMA = {','};
+  private static final byte[] CLOSING = "]},\"UnprocessedKeys\":{}}".getBytes(UTF_8);
+
   /**
    * The keys of one table.
    *
@@ -53,6 +61,7 @@ final class Template implements Memo {
   }
 
   private final List<OfTable> tables;
+  private final byte[][] openings;
   private final int keyCount;
   private final boolean isBatch;
   private final boolean projects;
@@ -64,6 +73,7 @@ final class Template implements Memo {
     this.tables = tables;
     this.isBatch = isBatch;
     this.capacity = capacity;
+    openings = IntStream.range(0, tables.size()).mapToObj(this::opening).toArray(byte[][]::new);
     keyCount = tables.stream().mapToInt(OfTable::keyCount).sum();
     projects = tables.stream().anyMatch(one -> one.reads.projection() != null);
     // A path of two bytes in a projection takes hundreds once it is parsed.
@@ -148,8 +158,12 @@ final class Template implements Memo {
         return null;
       }
     }
-    boolean plain = !isBatch && !projects && capacity == ReturnConsumedCapacity.NONE;
-    Reply reply = plain ? found[0].reply() : render(body(found), caller);
+    Reply reply;
+    if (projects || capacity != ReturnConsumedCapacity.NONE) {
+      reply = render(body(found), caller);
+    } else {
+      reply = isBatch ? inPieces(found) : found[0].reply();
+    }
     if (reply != null) {
       int next = 0;
       for (int t = 0; t < tables.size(); t++) {
@@ -223,6 +237,39 @@ final class Template implements Memo {
     return body;
   }
 
+  /** What {@link BatchBody} gives for whole items. Null if it is so long that it needs a worker. */
+  private @Nullable Reply inPieces(Entry[] found) {
+    Pieces body = new Pieces(2 * found.length + tables.size() + 1);
+    int next = 0;
+    for (int t = 0; t < tables.size(); t++) {
+      body.add(openings[t]);
+      int empty = body.length();
+      for (int end = next + tables.get(t).keyCount(); next < end; next++) {
+        ItemBytes item = found[next].item();
+        if (item != null) {
+          if (body.length() > empty) {
+            body.add(COMMA);
+          }
+          item.addTo(body);
+        }
+      }
+    }
+    body.add(CLOSING);
+    return body.length() / Body.COPY_SPEED > Threads.INLINE_BYTES
+        ? null
+        : Reply.ok(body, CacheOutcome.HIT, label());
+  }
+
+  /** What comes before a table's items. A table's name needs no escapes. */
+  private byte[] opening(int table) {
+    String before = table == 0 ? "{\"Responses\":{\"" : "],\"";
+    return (before + tables.get(table).reads.tableName() + "\":[").getBytes(UTF_8);
+  }
+
+  private String label() {
+    return tables.size() == 1 ? tables.get(0).table.name() : Reply.NO_TABLE;
+  }
+
   private @Nullable Reply render(Body body, Caller caller) {
     if (body.work() > Threads.INLINE_BYTES) {
       return null;
@@ -232,8 +279,7 @@ final class Template implements Memo {
           body.render(
               new Spending(caller, capacity, isBatch ? Shape.BATCH_GET_ITEM : Shape.GET_ITEM),
               room);
-      String label = tables.size() == 1 ? tables.get(0).table.name() : Reply.NO_TABLE;
-      return body.isWhole() ? Reply.ok(bytes, CacheOutcome.HIT, label) : null;
+      return body.isWhole() ? Reply.ok(bytes, CacheOutcome.HIT, label()) : null;
     } catch (DynamoException noRoom) {
       return null;
     }

@@ -22,6 +22,7 @@ import dev.flywheel.protocol.request.PutItemRequest;
 import dev.flywheel.protocol.request.ReturnValues;
 import dev.flywheel.protocol.table.TableNames;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -140,10 +141,12 @@ public final class WritePath {
    * A table that we took for absent has just been made. Its schema tells which items were written.
    */
   private CompletableFuture<?> learnNewTables(Request request, Reply reply) {
-    List<String> made =
-        reply.isOk()
-            ? requireNonNull(request.footprint().tables()).stream().filter(tables::exists).toList()
-            : List.of();
+    List<String> made = new ArrayList<>();
+    for (String table : requireNonNull(request.footprint().tables())) {
+      if (reply.isOk() && tables.exists(table)) {
+        made.add(table);
+      }
+    }
     return Threads.resume(tables.resolve(made), request.caller());
   }
 

@@ -36,10 +36,23 @@ public final class JsonBytes {
     return append(Long.toString(number).getBytes(UTF_8));
   }
 
+  public JsonBytes append(boolean value) {
+    return append(Boolean.toString(value).getBytes(UTF_8));
+  }
+
+  /** Adds a string in its quotes, and returns the text's length in UTF-8. */
+  public int string(String text) {
+    byte[] plain = text.getBytes(UTF_8);
+    append('"')
+        .append(needsEscapes(plain) ? JsonStringEncoder.getInstance().quoteAsUTF8(text) : plain)
+        .append('"');
+    return plain.length;
+  }
+
   /** Starts a field of an object. Its value comes next. */
   public JsonBytes field(String name) {
-    comma().append('"').append(JsonStringEncoder.getInstance().quoteAsUTF8(name));
-    return append('"').append(':');
+    var unused = comma().string(name);
+    return append(':');
   }
 
   /** Adds a comma, unless an object or a list has just begun. */
@@ -62,6 +75,15 @@ public final class JsonBytes {
 
   private JsonBytes append(byte[] json) {
     return append(json, 0, json.length);
+  }
+
+  private static boolean needsEscapes(byte[] text) {
+    for (byte next : text) {
+      if ((next >= 0 && next < ' ') || next == '"' || next == '\\') {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void makeRoom(int more) {

@@ -24,15 +24,16 @@ public final class HeapCost {
   /** The trees that parsing this JSON makes, without its text. */
   public static long ofTrees(byte[] json) {
     long cost = 0;
-    boolean inString = false;
     for (int i = 0; i < json.length; i++) {
-      byte b = json[i];
-      if (b == '\\') {
-        i++;
-      } else if (b == '"') {
-        inString = !inString;
-      } else if (!inString) {
-        cost += b == '{' ? PER_OBJECT : b == '[' || b == ',' ? PER_MEMBER : 0;
+      byte next = json[i];
+      if (next == '"') {
+        while (++i < json.length && json[i] != '"') {
+          if (json[i] == '\\') {
+            i++;
+          }
+        }
+      } else {
+        cost += next == '{' ? PER_OBJECT : next == '[' || next == ',' ? PER_MEMBER : 0;
       }
     }
     return cost;

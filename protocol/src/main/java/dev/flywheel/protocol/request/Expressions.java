@@ -27,8 +27,8 @@ final class Expressions {
   /** Takes the names of the operation's expression parameters, and of its legacy ones. */
   Expressions(Parameters request, List<String> modern, List<String> legacy) {
     request.check();
-    List<String> modernGiven = modern.stream().filter(request::has).toList();
-    List<String> legacyGiven = new ArrayList<>(legacy.stream().filter(request::has).toList());
+    List<String> modernGiven = given(request, modern);
+    List<String> legacyGiven = given(request, legacy);
     if (!request.has(KEY_CONDITION)) {
       // KeyConditions is the one legacy parameter that may go with expressions.
       legacyGiven.remove("KeyConditions");
@@ -43,9 +43,10 @@ final class Expressions {
       throw DynamoException.validation(
           "ExpressionAttributeNames can only be specified when using expressions");
     }
-    List<String> valued = modern.stream().filter(name -> !name.equals(PROJECTION)).toList();
+    List<String> valued = new ArrayList<>(modern);
+    valued.remove(PROJECTION);
     JsonNode values = valued.isEmpty() ? null : request.map("ExpressionAttributeValues");
-    if (values != null && valued.stream().noneMatch(request::has)) {
+    if (values != null && given(request, valued).isEmpty()) {
       throw DynamoException.validation(
           "ExpressionAttributeValues can only be specified when using expressions: %s %s null"
               .formatted(String.join(" and ", valued), valued.size() == 1 ? "is" : "are"));
@@ -111,5 +112,15 @@ final class Expressions {
   private Condition parse(String name, Supplier<Condition> legacy) {
     String text = request.text(name);
     return text == null ? legacy.get() : ExpressionParser.condition(name, text, placeholders);
+  }
+
+  private static List<String> given(Parameters request, List<String> names) {
+    List<String> given = new ArrayList<>();
+    for (String name : names) {
+      if (request.has(name)) {
+        given.add(name);
+      }
+    }
+    return given;
   }
 }

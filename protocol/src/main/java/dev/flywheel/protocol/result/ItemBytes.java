@@ -8,12 +8,12 @@ import dev.flywheel.protocol.expression.JsonProjection;
 import dev.flywheel.protocol.expression.Projection;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.json.JsonBytes;
+import dev.flywheel.protocol.json.Pieces;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.Utf8;
 import dev.flywheel.protocol.value.ValueJson;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -47,13 +47,18 @@ public final class ItemBytes {
 
   /** The item in canonical form. */
   public static ItemBytes of(Item item) {
-    byte[] json = Json.bytes(ValueJson.write(item));
-    try (JsonParser parser = Json.FACTORY.createParser(json)) {
-      parser.nextToken();
-      return read(parser, json);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    JsonBytes out = new JsonBytes(256).append(OPENING, 0, OPENING.length);
+    int[] starts = new int[item.attributes().size() + 1];
+    int count = 0;
+    int size = 0;
+    for (Map.Entry<String, AttributeValue> attribute : item.attributes().entrySet()) {
+      starts[count] = out.length() + (count++ == 0 ? 0 : 1);
+      size +=
+          Utf8.length(attribute.getKey())
+              + ValueWriter.write(attribute.getValue(), out.field(attribute.getKey()));
     }
+    starts[count] = out.length() + (count == 0 ? 0 : 1);
+    return new ItemBytes(out.append('}').append('}').toBytes(), starts, size);
   }
 
   /** Reads the item at whose start the parser stands. The parser must be reading these bytes. */
@@ -99,6 +104,10 @@ public final class ItemBytes {
 
   public void writeTo(JsonBytes out) {
     out.append(reply, OPENING.length - 1, reply.length - 1);
+  }
+
+  public void addTo(Pieces body) {
+    body.add(reply, OPENING.length - 1, reply.length - 1);
   }
 
   /** Decodes the attributes of these names, and no others. */

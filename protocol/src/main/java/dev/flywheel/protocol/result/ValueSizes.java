@@ -9,7 +9,7 @@ import java.io.UncheckedIOException;
 
 /** Measures attribute values as DynamoDB does, from their JSON and without building them. */
 final class ValueSizes {
-  private static final int LIST_OR_MAP = 3;
+  static final int LIST_OR_MAP = 3;
 
   private ValueSizes() {}
 
@@ -64,7 +64,10 @@ final class ValueSizes {
   }
 
   private static int scalar(char type, JsonParser parser) throws IOException {
-    String text = parser.getText();
+    return ofScalar(type, parser.getText());
+  }
+
+  static int ofScalar(char type, String text) {
     return switch (type) {
       case 'S' -> Utf8.length(text);
       case 'N' -> 1 + (significantDigits(text) + 1) / 2;

@@ -33,6 +33,26 @@ class ItemBytesTest {
   private final Random random = new Random(1);
 
   @Test
+  void anItemIsWrittenAndMeasuredAsItWouldBeRead() {
+    for (String json :
+        List.of(
+            "{}",
+            "{'a':{'NULL':true}}",
+            "{'q\\'\\\\':{'S':'é\\n\\u0001€\\''},'n':{'N':'-1.50e3'},'b':{'B':'AAE='},'t':{'BOOL':false},"
+                + "'l':{'L':[{'L':[]},{'M':{}},{'S':''},{'M':{'ü':{'NS':['0','0.001']},'x':{'BS':['AA==']}}}]},"
+                + "'s':{'SS':['{','[',',']}}")) {
+      Item item = ValueJson.readItem(Json.parseObject(json.replace('\'', '"').getBytes(UTF_8)));
+      ItemBytes read =
+          Result.read(Json.bytes(Json.object().set("Item", ValueJson.write(item)))).item();
+
+      ItemBytes written = ItemBytes.of(item);
+
+      assertThat(written).usingRecursiveComparison().isEqualTo(read);
+      assertThat(written.decode()).isEqualTo(item);
+    }
+  }
+
+  @Test
   void anyItemKeepsItsContentSizeAndProjections() throws IOException {
     for (int round = 0; round < 2000; round++) {
       Item item = ValueJson.readItem(map(3));

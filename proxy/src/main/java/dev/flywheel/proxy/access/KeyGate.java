@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyGate implements Gate {
   private final Map<String, AccessKey> keys = new HashMap<>();
   private final Map<String, Backend> restricted = new HashMap<>();
+  private final SignatureVerifier.Proved proved = new SignatureVerifier.Proved();
   private final Backend backend;
   private final @Nullable String region;
 
@@ -53,7 +54,8 @@ public final class KeyGate implements Gate {
 
   @Override
   public Guard guard() {
-    SignatureVerifier verifier = new SignatureVerifier(keys, region, InstantSource.system());
+    SignatureVerifier verifier =
+        new SignatureVerifier(keys, region, InstantSource.system(), proved);
     return (head, body) -> {
       AccessKey key = verifier.verify(head, body);
       return key.isRestricted() ? Objects.requireNonNull(restricted.get(key.id())) : backend;

@@ -14,6 +14,7 @@ import java.time.InstantSource;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +30,28 @@ public final class SignatureVerifier {
 
   /** What follows from an Authorization header that starts with the prefix. */
   private record Known(
-      @Nullable AsciiString prefix, AccessKey key, AsciiString day, Signing signing) {}
+      @Nullable AsciiString prefix, AccessKey key, AsciiString day, ThreadLocal<Signing> signing) {}
+
+  /**
+   * What the connections to one gate have proved. Those that sign alike share their working memory,
+   * which then stays in the processor's cache.
+   */
+  static final class Proved {
+    private static final int MOST = 256;
+    private final Map<AsciiString, Known> byPrefix = new ConcurrentHashMap<>();
+
+    private void add(AsciiString prefix, Known known) {
+      if (byPrefix.size() >= MOST) {
+        byPrefix.clear();
+      }
+      byPrefix.put(prefix, known);
+    }
+  }
 
   private final Map<String, AccessKey> keys;
   private final @Nullable String region;
   private final InstantSource clock;
+  private final Proved proved;
   private @Nullable Known known;
   private @Nullable AsciiString lastDate;
   private long lastDateMillis;
@@ -41,6 +59,12 @@ public final class SignatureVerifier {
   /** If a region is given, requests signed for another are refused. */
   public SignatureVerifier(
       Map<String, AccessKey> keys, @Nullable String region, InstantSource clock) {
+    this(keys, region, clock, new Proved());
+  }
+
+  SignatureVerifier(
+      Map<String, AccessKey> keys, @Nullable String region, InstantSource clock, Proved proved) {
+    this.proved = proved;
     this.keys = keys;
     this.region = region;
     this.clock = clock;
@@ -51,6 +75,7 @@ public final class SignatureVerifier {
    *
    * @throws DynamoException if none did
    */
+  @SuppressWarnings("ReferenceEquality") // An equal one is only noted again.
   public AccessKey verify(Head head, byte[] body) {
     AsciiString header = head.get(HttpHeaderNames.AUTHORIZATION);
     if (header == null) {
@@ -70,7 +95,6 @@ public final class SignatureVerifier {
       Authorization authorization = Authorization.parse(header.toString());
       signature = AsciiString.of(authorization.signature());
       signer = learn(header, authorization);
-      known = signer;
     }
     if (date == null) {
       throw Authorization.incomplete("Authorization header requires an 'X-Amz-Date' header.");
@@ -82,10 +106,16 @@ public final class SignatureVerifier {
       throw Authorization.invalid(
           "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from HTTP.");
     }
-    if (!signer.signing().matches(signature, head, date, body)) {
+    if (!signer.signing().get().matches(signature, head, date, body)) {
       throw Authorization.invalid(
           "The request signature we calculated does not match the signature you provided. Check"
               + " your AWS Secret Access Key and signing method.");
+    }
+    if (signer != known) {
+      known = signer;
+      if (signer.prefix() != null) {
+        proved.add(signer.prefix(), signer);
+      }
     }
     return signer.key();
   }
@@ -105,11 +135,15 @@ public final class SignatureVerifier {
     if (region != null) {
       authorization.requireRegion(region);
     }
-    return new Known(
-        authorization.prefixOf(header),
-        key,
-        AsciiString.of(authorization.date()),
-        new Signing(key.secret(), authorization));
+    AsciiString prefix = authorization.prefixOf(header);
+    Known shared = prefix == null ? null : proved.byPrefix.get(prefix);
+    return shared != null
+        ? shared
+        : new Known(
+            prefix,
+            key,
+            AsciiString.of(authorization.date()),
+            ThreadLocal.withInitial(() -> new Signing(key.secret(), authorization)));
   }
 
   /** Refuses a date that is far from ours. Returns false if it is not a date at all. */

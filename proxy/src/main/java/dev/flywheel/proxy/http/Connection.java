@@ -90,7 +90,7 @@ final class Connection {
     }
     input.add(bytes);
     advance();
-    if (state == State.ASKING && input.wasReset()) {
+    if (state == State.ASKING && exchange.mayWrite() && input.wasReset()) {
       abort();
     }
   }

@@ -188,16 +188,16 @@ final class Exchange {
 
   /** Room is refused only if the request changed nothing, and so can safely be sent again. */
   private MemoryBudget.@Nullable Share roomFor(Reply reply) {
-    if (reply.body().length <= MemoryBudget.FREE_BYTES) {
+    if (reply.length() <= MemoryBudget.FREE_BYTES) {
       return null;
     }
     boolean mustKeep = mayWrite() && reply.status() != 400;
     MemoryBudget.Share room =
         shared.budget().share(mustKeep ? Purpose.WRITE_REPLY : Purpose.READ_REPLY);
     if (mustKeep) {
-      room.keep(reply.body().length);
+      room.keep(reply.length());
     } else {
-      room.take(reply.body().length);
+      room.take(reply.length());
     }
     return room;
   }

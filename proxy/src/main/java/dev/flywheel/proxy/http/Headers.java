@@ -1,6 +1,5 @@
 package dev.flywheel.proxy.http;
 
-import java.util.zip.CRC32;
 import io.netty.util.AsciiString;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

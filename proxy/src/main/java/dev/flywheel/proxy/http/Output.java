@@ -22,6 +22,9 @@ final class Output {
   /** A large body goes out in slices, so that it is never copied whole and its progress shows. */
   private static final int SLICE_BYTES = 64 * 1024;
 
+  /** With its head, this fits the largest buffer that Netty reuses at little cost. */
+  private static final int POOLED_BYTES = 15 * 1024;
+
   private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(8 * 1024, 32 * 1024);
   private static final byte[] CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n".getBytes(US_ASCII);
 
@@ -76,21 +79,27 @@ final class Output {
    * @param last whether the connection closes after it
    */
   void send(Reply reply, MemoryBudget.@Nullable Share room, boolean last, long now) {
-    byte[] body = reply.body();
     encoder.start(reply, now);
     if (room == null) {
-      write(finish(body, body.length, last));
+      int count = Math.min(reply.length(), POOLED_BYTES);
+      ByteBuf bytes = append(finish(count, last), reply, 0, count);
+      for (int end = count; end < reply.length(); end += count) {
+        var unused = context.write(bytes, context.voidPromise());
+        count = Math.min(reply.length() - end, POOLED_BYTES);
+        bytes = append(context.alloc().ioBuffer(count), reply, end, count);
+      }
+      write(bytes);
     } else {
       sendingLarge = true;
-      int count = Math.min(body.length, SLICE_BYTES);
-      writeSlice(finish(body, count, last), body, count, room);
+      int count = Math.min(reply.length(), SLICE_BYTES);
+      writeSlice(append(finish(count, last), reply, 0, count), reply, count, room);
     }
   }
 
   void send(HttpReply reply, boolean last) {
     byte[] text = reply.text().getBytes(US_ASCII);
     encoder.start(reply, System.nanoTime());
-    write(finish(text, reply.headOnly() ? 0 : text.length, last));
+    write(finish(text.length, last).writeBytes(text, 0, reply.headOnly() ? 0 : text.length));
   }
 
   /** Whether the client has so much left to read that its next request must wait. */
@@ -127,7 +136,7 @@ final class Output {
     var unused = tls != null ? tls.closeOutbound() : ((DuplexChannel) channel).shutdownOutput();
   }
 
-  private ByteBuf finish(byte[] body, int count, boolean last) {
+  private ByteBuf finish(int bodyBytes, boolean last) {
     if (toWebPage) {
       encoder.allowWebPage();
     }
@@ -135,7 +144,12 @@ final class Output {
       encoder.add(
           HttpHeaderNames.CONNECTION, last ? HttpHeaderValues.CLOSE : HttpHeaderValues.KEEP_ALIVE);
     }
-    return encoder.finish(body, count, context.alloc());
+    return encoder.finish(bodyBytes, context.alloc());
+  }
+
+  private static ByteBuf append(ByteBuf out, Reply reply, int offset, int count) {
+    reply.copyTo(out.internalNioBuffer(out.writerIndex(), count), offset);
+    return out.writerIndex(out.writerIndex() + count);
   }
 
   private void write(ByteBuf bytes) {
@@ -143,16 +157,16 @@ final class Output {
   }
 
   /** Writes a slice that reaches to {@code end} in the body, and then the rest. */
-  private void writeSlice(ByteBuf slice, byte[] body, int end, MemoryBudget.Share room) {
+  private void writeSlice(ByteBuf slice, Reply reply, int end, MemoryBudget.Share room) {
     context
         .writeAndFlush(slice)
         .addListener(
             written -> {
               silence.end(System.nanoTime());
-              if (written.isSuccess() && end < body.length) {
-                int count = Math.min(body.length - end, SLICE_BYTES);
-                ByteBuf next = context.alloc().ioBuffer(count).writeBytes(body, end, count);
-                writeSlice(next, body, end + count, room);
+              if (written.isSuccess() && end < reply.length()) {
+                int count = Math.min(reply.length() - end, SLICE_BYTES);
+                ByteBuf next = append(context.alloc().ioBuffer(count), reply, end, count);
+                writeSlice(next, reply, end + count, room);
               } else if (written.isSuccess()) {
                 room.close();
                 sendingLarge = false;

@@ -23,8 +23,12 @@ import java.util.concurrent.TimeUnit;
  */
 final class ReplyEncoder {
   private static final long DATE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-  private static final int MAX_DIGITS = 20;
-  private static final AsciiString OK = statusLine(200);
+  private static final int MAX_DIGITS = 10;
+  private static final AsciiString LINE_END = AsciiString.of("\r\n");
+  private static final AsciiString AFTER_NAME = AsciiString.of(": ");
+  private static final AsciiString BEFORE_CRC32 = AsciiString.of("\r\n" + Headers.CRC32 + ": ");
+  private static final AsciiString BEFORE_REQUEST_ID =
+      AsciiString.of("\r\n" + Headers.REQUEST_ID + ": ");
   private static final AsciiString ANY_ORIGIN = AsciiString.of("*");
   private static final AsciiString EXPOSED =
       AsciiString.of(
@@ -32,42 +36,43 @@ final class ReplyEncoder {
 
   private final boolean reportsCache;
   private final Map<CacheOutcome, AsciiString> statuses = new EnumMap<>(CacheOutcome.class);
-  private final byte[] digits = new byte[MAX_DIGITS];
   private byte[] head = new byte[1024];
   private int length;
-  private AsciiString date = AsciiString.EMPTY_STRING;
+  private String date = "";
+  private AsciiString okOpening = AsciiString.EMPTY_STRING;
   private long datedAt = System.nanoTime() - DATE_NANOS;
 
   ReplyEncoder(boolean reportsCache) {
     this.reportsCache = reportsCache;
     for (CacheOutcome outcome : CacheOutcome.values()) {
       String what = outcome == CacheOutcome.HIT ? "hit" : "fwd=" + outcome.label();
-      statuses.put(outcome, AsciiString.cached("flywheel; " + what));
+      statuses.put(outcome, AsciiString.of("\r\n" + Headers.CACHE_STATUS + ": flywheel; " + what));
     }
   }
 
   void start(Reply reply, long now) {
-    start(reply.status(), Headers.JSON, reply.body().length, now);
-    add(Headers.REQUEST_ID, RequestIds.of(reply));
-    add(Headers.CRC32, Integer.toUnsignedLong(reply.crc32()));
-    addCacheStatus(reply.outcome(), reply.detail());
+    redate(now);
+    length = 0;
+    append(reply.isOk() ? okOpening : opening(reply.status(), Headers.JSON));
+    append(reply.length());
+    append(BEFORE_CRC32);
+    append(Integer.toUnsignedLong(reply.crc32()));
+    append(BEFORE_REQUEST_ID);
+    makeRoom(RequestIds.MAX_LENGTH);
+    length = RequestIds.write(reply, head, length);
+    endWithCacheStatus(reply.outcome(), reply.detail());
     if (!reply.missReason().isEmpty()) {
       add(Headers.MISS, AsciiString.of(reply.missReason()));
     }
   }
 
   void start(HttpReply reply, long now) {
-    start(reply.status(), HttpHeaderValues.TEXT_PLAIN, reply.text().length(), now);
-    reply.headers().forEach((name, value) -> add(name, AsciiString.of(value)));
-    addCacheStatus(CacheOutcome.BYPASS, "");
-  }
-
-  private void start(int status, AsciiString contentType, int contentLength, long now) {
+    redate(now);
     length = 0;
-    append(status == 200 ? OK : statusLine(status), '\r', '\n');
-    add(HttpHeaderNames.CONTENT_TYPE, contentType);
-    add(HttpHeaderNames.CONTENT_LENGTH, contentLength);
-    add(HttpHeaderNames.DATE, date(now));
+    append(opening(reply.status(), HttpHeaderValues.TEXT_PLAIN));
+    append(reply.text().length());
+    endWithCacheStatus(CacheOutcome.BYPASS, "");
+    reply.headers().forEach((name, value) -> add(name, AsciiString.of(value)));
   }
 
   /** Lets a browser show the reply, and the headers that SDKs read, to the page that asked. */
@@ -77,59 +82,72 @@ final class ReplyEncoder {
   }
 
   void add(AsciiString name, AsciiString value) {
-    append(name, ':', ' ');
-    append(value, '\r', '\n');
+    append(name);
+    append(AFTER_NAME);
+    append(value);
+    append(LINE_END);
   }
 
-  private void add(AsciiString name, long value) {
-    int start = MAX_DIGITS;
-    long rest = value;
-    do {
-      digits[--start] = (byte) ('0' + rest % 10);
-      rest /= 10;
-    } while (rest > 0);
-    add(name, new AsciiString(digits, start, MAX_DIGITS - start, false));
+  /** The head, in a buffer with room for so much of the body. */
+  ByteBuf finish(int bodyBytes, ByteBufAllocator allocator) {
+    append(LINE_END);
+    return allocator.ioBuffer(length + bodyBytes).writeBytes(head, 0, length);
   }
 
-  /** The head and the body's first bytes, as one buffer. */
-  ByteBuf finish(byte[] body, int count, ByteBufAllocator allocator) {
-    append(AsciiString.EMPTY_STRING, '\r', '\n');
-    return allocator
-        .ioBuffer(length + count)
-        .writeBytes(head, 0, length)
-        .writeBytes(body, 0, count);
-  }
-
-  private void addCacheStatus(CacheOutcome outcome, String detail) {
+  /** Ends the line under way, and adds the status if that is reported. */
+  private void endWithCacheStatus(CacheOutcome outcome, String detail) {
     if (reportsCache) {
-      AsciiString status = Objects.requireNonNull(statuses.get(outcome));
-      add(
-          Headers.CACHE_STATUS,
-          detail.isEmpty() ? status : status.concat("; detail=\"" + detail + '"'));
+      append(Objects.requireNonNull(statuses.get(outcome)));
+      if (!detail.isEmpty()) {
+        append(AsciiString.of("; detail=\"" + detail + '"'));
+      }
     }
+    append(LINE_END);
   }
 
-  /** SDKs set their clocks by this, so it is never a stored one. */
-  private AsciiString date(long now) {
+  /** SDKs set their clocks by the date, so it is never a stored one. */
+  private void redate(long now) {
     if (now - datedAt >= DATE_NANOS) {
-      date = new AsciiString(DateFormatter.format(Date.from(Instant.now())));
+      date = DateFormatter.format(Date.from(Instant.now()));
+      okOpening = opening(200, Headers.JSON);
       datedAt = now;
     }
-    return date;
   }
 
-  private void append(AsciiString text, char first, char second) {
-    int end = length + text.length();
-    if (end + 2 > head.length) {
-      head = Arrays.copyOf(head, 2 * end);
-    }
+  /** All that comes before the body's length. */
+  private AsciiString opening(int status, AsciiString contentType) {
+    return AsciiString.of(
+        "HTTP/1.1 "
+            + HttpResponseStatus.valueOf(status)
+            + "\r\ncontent-type: "
+            + contentType
+            + "\r\ndate: "
+            + date
+            + "\r\ncontent-length: ");
+  }
+
+  private void append(AsciiString text) {
+    makeRoom(text.length());
     System.arraycopy(text.array(), text.arrayOffset(), head, length, text.length());
-    head[end] = (byte) first;
-    head[end + 1] = (byte) second;
-    length = end + 2;
+    length += text.length();
   }
 
-  private static AsciiString statusLine(int status) {
-    return AsciiString.of("HTTP/1.1 " + HttpResponseStatus.valueOf(status));
+  private void append(long number) {
+    makeRoom(MAX_DIGITS);
+    int end = length + 1;
+    for (long bound = 10; bound <= number; bound *= 10) {
+      end++;
+    }
+    long rest = number;
+    for (int at = end - 1; at >= length; at--, rest /= 10) {
+      head[at] = (byte) ('0' + rest % 10);
+    }
+    length = end;
+  }
+
+  private void makeRoom(int more) {
+    if (length + more > head.length) {
+      head = Arrays.copyOf(head, 2 * (length + more));
+    }
   }
 }

@@ -6,14 +6,13 @@ import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
-import javax.net.ssl.X509KeyManager;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
+import javax.net.ssl.X509KeyManager;
 
 /** A certificate chain and its key, as they were in their files at one moment. */
 public record ServerCertificate(Buffer chain, Buffer key) {
@@ -33,13 +32,16 @@ public record ServerCertificate(Buffer chain, Buffer key) {
     X509Certificate[] certificates;
     boolean match;
     try {
-      X509KeyManager keys = (X509KeyManager) options().getKeyManagerFactory(vertx).getKeyManagers()[0];
+      X509KeyManager keys =
+          (X509KeyManager) options().getKeyManagerFactory(vertx).getKeyManagers()[0];
       String rsa = keys.chooseServerAlias("RSA", null, null);
       String alias = rsa != null ? rsa : keys.chooseServerAlias("EC", null, null);
       certificates = alias == null ? new X509Certificate[0] : keys.getCertificateChain(alias);
       match = alias != null && signsFor(keys.getPrivateKey(alias), certificates[0]);
     } catch (Exception malformed) {
-      throw new IOException("they are not a PEM certificate and its private key", malformed);
+      throw new IOException(
+          "they are not a PEM certificate and its private key: " + malformed.getMessage(),
+          malformed);
     }
     if (!match) {
       throw new IOException("the key is not that of the certificate");
@@ -54,7 +56,8 @@ public record ServerCertificate(Buffer chain, Buffer key) {
     return new PemKeyCertOptions().setCertValue(chain).setKeyValue(key);
   }
 
-  private static boolean signsFor(PrivateKey key, X509Certificate certificate) throws GeneralSecurityException {
+  private static boolean signsFor(PrivateKey key, X509Certificate certificate)
+      throws GeneralSecurityException {
     Signature signature =
         Signature.getInstance(
             key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");

@@ -39,7 +39,7 @@ public final class SlowLog {
       field(line, "miss", reply.missReason());
       field(line, "status", Integer.toString(reply.status()));
       field(line, "error", reply.errorName());
-      field(line, "reply_bytes", Integer.toString(reply.body().length));
+      field(line, "reply_bytes", Integer.toString(reply.length()));
       field(line, "upstream_request_id", reply.requestId());
       field(line, "unlogged_before", before == 0 ? "" : Long.toString(before));
       LOG.log(Level.WARNING, line.toString());

@@ -124,8 +124,7 @@ public final class WarmStart {
                     answered.addAndGet(reply.isOk() ? 1 : 0);
                     failed.addAndGet(reply.isTransient() ? 1 : 0);
                     // Its first unit was paid beforehand. JSON is longer than the items in it.
-                    nextAt.addAndGet(
-                        nanosPerUnit * (CapacityUnits.readHalves(reply.body().length) - 1));
+                    nextAt.addAndGet(nanosPerUnit * (CapacityUnits.readHalves(reply.length()) - 1));
                     places.release();
                   }));
     }

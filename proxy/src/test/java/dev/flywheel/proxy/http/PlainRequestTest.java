@@ -105,6 +105,29 @@ class PlainRequestTest {
     assertThat(taken).isBetween(1000, 19_000);
   }
 
+  @Test
+  void aLayoutThatWasSeenBeforeTakesNothingThatAFirstReadingWouldNot() {
+    int sameLength = 0;
+    for (int at = 0; at < REQUEST.length(); at++) {
+      for (char other = 0; other < 256; other++) {
+        String text = REQUEST.substring(0, at) + other + REQUEST.substring(at + 1);
+        PlainRequest first = new PlainRequest();
+        assertThat(plain.measure(bytes(REQUEST))).isEqualTo(REQUEST.length());
+
+        int length = plain.measure(bytes(text));
+
+        assertThat(length).as(text).isEqualTo(first.measure(bytes(text)));
+        if (length > 0) {
+          sameLength++;
+          assertThat((Object) plain.get(Headers.TARGET))
+              .as(text)
+              .isEqualTo(first.get(Headers.TARGET));
+        }
+      }
+    }
+    assertThat(sameLength).isGreaterThan(5000);
+  }
+
   private void assertNettyAgrees(String text, byte[] body) {
     EmbeddedChannel netty = new EmbeddedChannel(new GeneralDecoder(null));
     netty.writeInbound(bytes(text));
