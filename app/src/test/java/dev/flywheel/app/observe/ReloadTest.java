@@ -163,7 +163,7 @@ class ReloadTest {
       assertThat(
               Api.metric(
                   flywheel.adminEndpoint(), "flywheel_tls_certificate_expiry_timestamp_seconds"))
-          .isEqualTo(shownBy(flywheel, trust).getNotAfter().toInstant().getEpochSecond());
+          .isEqualTo((double) shownBy(flywheel, trust).getNotAfter().toInstant().getEpochSecond());
 
       Files.copy(renewed.pem(), served.pem(), StandardCopyOption.REPLACE_EXISTING);
       assertThat(reload(flywheel).body())

@@ -115,26 +115,22 @@ class ArchiveIT {
   }
 
   @Test
-  void startsFromItsClassArchiveAndIgnoresAStaleOneInSilence() throws IOException {
-    Path archive = home.resolve("lib/flywheel.jsa");
-    Map<String, String> logged = Map.of("JAVA_OPTS", "-Xlog:class+load");
-    try {
-      assertThat(Programs.run(flywheel(Map.of(), "archive-classes"))).isBlank();
-      assertThat(Programs.run(flywheel(logged, "--version")))
-          .contains("dev.flywheel.app.Main source: shared objects file");
+  void startsFromItsClassArchiveAndIgnoresAStaleOneInSilence(@TempDir Path plain)
+      throws IOException {
+    // Java 17 archives no class whose path has a space.
+    Programs.run(Programs.command(Map.of(), List.of("cp", "-R", home + "/.", plain.toString())));
+    String launcher = plain.resolve("bin/flywheel").toString();
+    List<String> version = List.of(launcher, "--version");
 
-      Path jar =
-          home.resolve("lib")
-              .resolve(
-                  namesIn(home.resolve("lib")).stream()
-                      .filter(name -> name.contains("flywheel-app"))
-                      .findFirst()
-                      .orElseThrow());
-      Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
-      assertThat(Programs.run(flywheel(Map.of("JAVA_OPTS", ""), "--version")).lines()).hasSize(1);
-    } finally {
-      Files.deleteIfExists(archive);
+    assertThat(Programs.run(Programs.command(Map.of(), List.of(launcher, "archive-classes"))))
+        .isBlank();
+    assertThat(Programs.run(Programs.command(Map.of("JAVA_OPTS", "-Xlog:class+load"), version)))
+        .contains("dev.flywheel.app.Main source: shared objects file");
+
+    for (String name : namesIn(plain.resolve("lib"))) {
+      Files.setLastModifiedTime(plain.resolve("lib").resolve(name), FileTime.fromMillis(0));
     }
+    assertThat(Programs.run(Programs.command(Map.of(), version)).lines()).hasSize(1);
   }
 
   @Test
