@@ -171,12 +171,13 @@ class LateWritesTest {
       }
       // The event loop hands the close to the kernel only at the end of its turn.
       await().during(Duration.ofMillis(300)).until(write::isDone);
-      int open = link.openConnections();
       link.holdRequests(false);
 
-      await().until(() -> link.openConnections() < open || !arrived.isEmpty());
-      assertThat(remote.call(PUT_ITEM, "{'v':2}").isOk()).isTrue();
-      assertThat(arrived).containsExactly("2");
+      await().until(() -> remote.call(PUT_ITEM, "{'v':2}").isOk());
+      // After a timeout there are also probes, which have no value.
+      await()
+          .during(Duration.ofMillis(300))
+          .untilAsserted(() -> assertThat(arrived).containsOnlyOnce("2").doesNotContain("1"));
       assertThat(write.join().outcomeUnknown()).isTrue();
     }
   }

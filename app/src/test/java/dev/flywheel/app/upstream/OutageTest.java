@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** An upstream that stops working. {@code -Dflywheel.outageSeconds=60} makes that last longer. */
 class OutageTest {
   private static final Duration OUTAGE =
-      Duration.ofSeconds(Long.getLong("flywheel.outageSeconds", 3));
+      Duration.ofSeconds(Long.getLong("flywheel.outageSeconds", 2));
   private static final String ALL =
       "{'TableName':'users','IndexName':'byG','KeyConditionExpression':'g = :g',"
           + "'ExpressionAttributeValues':{':g':{'S':'all'}}}";

@@ -27,7 +27,7 @@ public final class History {
 
   /** Takes at most this much heap. */
   History(long bytes) {
-    long slots = Math.max(1024, Math.min(1 << 24, bytes / Long.BYTES));
+    long slots = Math.max(256, Math.min(1 << 24, bytes / Long.BYTES));
     keys = new AtomicLongArray(Integer.highestOneBit((int) slots));
   }
 
@@ -81,7 +81,7 @@ public final class History {
   }
 
   long heapBytes() {
-    return (long) (keys.length() + tables.length()) * Long.BYTES;
+    return (long) keys.length() * Long.BYTES;
   }
 
   private static void put(AtomicLongArray slots, long id, int events, int reason) {
