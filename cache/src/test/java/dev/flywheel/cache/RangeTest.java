@@ -13,9 +13,12 @@ import dev.flywheel.protocol.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What ranges answer without the backend, and what each kind of miss costs. */
 @ExtendWith(NoErrorsLogged.class)
@@ -243,6 +246,23 @@ class RangeTest {
     }
 
     assertThat(feed.cache.admin().stats().bytes.total()).isBetween(700_000L, 1L << 20);
+  }
+
+  @ParameterizedTest(name = "refilled after it has expired: {0}")
+  @ValueSource(booleans = {true, false})
+  void whereOneMegabyteEndedAPageIsForgottenWhenItsRowsAreReadAgain(boolean expired) {
+    TableSettings kept = TableSettings.DEFAULTS.withStaleIfError(Duration.ofHours(1));
+    feed = new Feed(STORES, Duration.ZERO, table -> Rig.SETTINGS.withTables(kept, Map.of()));
+    feed.load(6, i -> Feed.row("p", i + 1, ",'v':{'S':'" + "x".repeat(300_000) + "'}"));
+    Request all = feed.after("p", 0, "");
+    feed.read(all);
+    assertThat(feed.read(all)).isEqualTo(CacheOutcome.HIT);
+
+    IntStream.rangeClosed(1, 4).forEach(sk -> feed.backend.commit(feed.delete(sk)));
+    feed.pass(Duration.ofMinutes(expired ? 6 : 0));
+    feed.read(expired ? all : Rig.controlled(all, new CacheControl(0, false)));
+
+    assertThat(feed.read(all)).isEqualTo(CacheOutcome.HIT);
   }
 
   @Test

@@ -11,10 +11,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.cache.settings.IndexSettings;
 import dev.flywheel.cache.settings.TableSettings;
+import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -97,6 +99,19 @@ class ReconfigureTest {
     late.through(indexQuery("x"), page(item("a", "x")));
     late.pass(Duration.ofSeconds(2));
     late.hit(indexQuery("x"));
+  }
+
+  @Test
+  void scansThatAreNoLongerCachedStopHittingAtOnce() {
+    Request scan = Rig.request(Operation.SCAN, "{'TableName':'orders'}");
+    reconfigure(new TableSettings(Duration.ofMinutes(5), Duration.ofMinutes(5), true));
+    rig.fill(scan);
+    IntStream.range(0, 4).forEach(i -> rig.hit(scan));
+
+    reconfigure(TableSettings.DEFAULTS);
+
+    assertThat(rig.holds(scan)).isFalse();
+    reads.forEach(rig::hit);
   }
 
   private void lifetimes(Duration ttl) {

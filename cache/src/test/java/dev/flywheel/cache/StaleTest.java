@@ -113,6 +113,34 @@ class StaleTest {
   }
 
   @Test
+  void norDoThousandsOfThemOrATransactionThatIsThrottled() {
+    readEverything();
+    for (int i = 0; i < 4500; i++) {
+      String update =
+          "{'TableName':'orders','Key':%s,'UpdateExpression':'SET g = v'}".formatted(key("k" + i));
+      assertThat(down(request(Operation.UPDATE_ITEM, update)).isOk()).isFalse();
+    }
+    String cancelled =
+        "{'__type':'x#TransactionCanceledException','CancellationReasons':[{'Code':'ThrottlingError'}]}";
+    rig.start(transaction("a", "moved")).reply().complete(Reply.of(400, Rig.bytes(cancelled)));
+
+    assertStale(down(get("a")), found("a", "x"));
+    assertStale(down(indexQuery("x")), page(item("a", "x")));
+  }
+
+  @Test
+  void anIndexThatCannotKeepTrackOfThemStopsHitting() {
+    rig.through(indexQuery("x"), page(item("a", "x")));
+    for (int i = 0; i <= 2000; i++) {
+      String update =
+          "{'TableName':'orders','Key':%s,'UpdateExpression':'SET g = v'}".formatted(key("k" + i));
+      down(request(Operation.UPDATE_ITEM, update));
+    }
+
+    assertThat(rig.start(indexQuery("x")).request().operation()).isEqualTo(Operation.QUERY);
+  }
+
+  @Test
   void aWriteOfUnknownOutcomeStillEndsTheHits() {
     rig.through(get("a"), found("a", "x"));
     assertThat(down(put("a", "y")).isOk()).isFalse();

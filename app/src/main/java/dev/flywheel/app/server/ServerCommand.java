@@ -90,13 +90,20 @@ public abstract sealed class ServerCommand
     CountDownLatch stop = new CountDownLatch(1);
     Signals.onStop(stop::countDown);
     CompletableFuture<Server> started = new CompletableFuture<>();
-    Signals.onHangUp(() -> Unawaited.logFailureOf(started.thenAccept(Server::reload)));
+    boolean hearsHangUp =
+        Signals.onHangUp(() -> Unawaited.logFailureOf(started.thenAccept(Server::reload)));
     Logs.configure(logs);
     Logs.hold();
     try (Server server = start()) {
       started.complete(server);
       System.out.println(Logs.asLine(server.banner()));
       Logs.release();
+      if (!hearsHangUp) {
+        System.getLogger(ServerCommand.class.getName())
+            .log(
+                System.Logger.Level.INFO,
+                "SIGHUP is ignored, as under nohup. To reload, run: flywheel admin reload");
+      }
       stop.await();
     }
     return 0;

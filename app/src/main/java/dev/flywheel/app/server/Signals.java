@@ -15,15 +15,16 @@ public final class Signals {
 
   /** Runs the task in place of exiting. */
   public static void onStop(Runnable task) {
-    on(List.of("TERM", "INT"), task);
+    var unused = on(List.of("TERM", "INT"), task);
   }
 
-  static void onHangUp(Runnable task) {
-    on(List.of("HUP"), task);
+  /** Returns false if the process was started with SIGHUP ignored, which Java cannot undo. */
+  static boolean onHangUp(Runnable task) {
+    return on(List.of("HUP"), task);
   }
 
   /** The API is exported, but javac warns on any mention. */
-  private static void on(List<String> names, Runnable task) {
+  private static boolean on(List<String> names, Runnable task) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
@@ -34,11 +35,15 @@ public final class Signals {
       Object proxy =
           MethodHandleProxies.asInterfaceInstance(
               handler, MethodHandles.dropArguments(run, 0, signal));
+      boolean heard = true;
       for (String name : names) {
-        signal
-            .getMethod("handle", signal, handler)
-            .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
+        Object before =
+            signal
+                .getMethod("handle", signal, handler)
+                .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
+        heard &= !before.equals(handler.getField("SIG_IGN").get(null));
       }
+      return heard;
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This Java lacks the module jdk.unsupported", e);
     }

@@ -11,8 +11,10 @@ import dev.flywheel.protocol.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,6 +60,23 @@ class LogsIT {
                   .map(line -> Json.parseObject(line.getBytes(UTF_8)).path("level").asText()))
           .containsOnly("info", "warning", "error");
       assertThat(api.get("users", "secret-key").isHit()).isTrue();
+    }
+  }
+
+  @Test
+  void aProcessThatCannotGetSighupSaysSo(@TempDir Path folder) throws IOException {
+    Path log = folder.resolve("log");
+    ProcessBuilder command =
+        Launched.command(folder, Map.of(), "store").redirectOutput(log.toFile());
+    command.command(Stream.concat(Stream.of("nohup"), command.command().stream()).toList());
+    Process server = command.start();
+    try {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> Files.readString(log).contains("SIGHUP is ignored"));
+    } finally {
+      server.destroy();
+      server.onExit().join();
     }
   }
 

@@ -19,10 +19,12 @@ final class SelfMeasures {
   private SelfMeasures() {}
 
   static Finding newQuery(Rig rig) throws IOException {
+    Target neverSeen = Target.flywheel(rig, ITEMS_PER_QUERY);
+    neverSeen.dataset().fill(neverSeen.endpoint(), 0, Dataset.KEYS);
     return Finding.ofDuel(
         rig,
         "Query hits a second when no request is repeated: 10 KB",
-        Target.flywheel(rig, ITEMS_PER_QUERY).under(rig, "Flywheel, never seen", Reads::newQueries),
+        neverSeen.under(rig, "Flywheel, never seen", Reads::newQueries),
         Target.flywheel(rig, ITEMS_PER_QUERY).under(rig, "Flywheel, repeated", Reads::whole),
         "never seen / repeated",
         0.334);

@@ -103,7 +103,7 @@ final class CollectionSet {
   }
 
   void forEach(Consumer<ItemCollection> action) {
-    collections.values().forEach(action);
+    List.copyOf(collections.values()).forEach(action);
   }
 
   ItemCollection open(EntryKey partition, long now) {

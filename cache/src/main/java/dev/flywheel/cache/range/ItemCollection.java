@@ -147,7 +147,23 @@ final class ItemCollection {
 
   void shorten(Term term) {
     ranges.values().forEach(range -> range.shorten(term));
+    longPages = List.of();
     nextVersion();
+  }
+
+  /** Ends its hits. What is kept in case the backend fails stays. */
+  void expire(long now) {
+    ranges.values().forEach(range -> range.expire(now));
+    nextVersion();
+  }
+
+  void evictExpired(long now) {
+    for (Range range : List.copyOf(ranges.values())) {
+      if (!range.isRemoved() && range.lifetime().hasExpired(now)) {
+        evict(range);
+      }
+    }
+    owner.removeIfEmpty(this);
   }
 
   /** It must have a range. The keys are all that its partition can have. */

@@ -1,5 +1,6 @@
 package dev.flywheel.cache.range;
 
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.Item;
 import java.util.Arrays;
@@ -10,10 +11,17 @@ import org.jspecify.annotations.Nullable;
  * page, so a walk goes that far only from the same start.
  *
  * @param cutAt the page's {@code LastEvaluatedKey}, if its size ended it
+ * @param lifetime of the read, since an outside write may have moved the page's end
  */
-record LongPage(Direction direction, KeyRange span, @Nullable Item cutAt) {
+record LongPage(Direction direction, KeyRange span, @Nullable Item cutAt, Lifetime lifetime) {
   /** A collection remembers this many, enough for a client that pages through 32 MB. */
   static final int KEPT = 32;
+
+  /** Whether a page that was far from 1 MB held all of this one's keys. */
+  boolean isDisprovedBy(KeyRange shortPage) {
+    return Arrays.compareUnsigned(shortPage.from(), span.from()) <= 0
+        && Arrays.compareUnsigned(span.to(), shortPage.to()) <= 0;
+  }
 
   boolean beginsWith(KeyRange walk, Direction way) {
     return way == direction && Arrays.equals(way.start(span), way.start(walk));

@@ -56,7 +56,7 @@ final class PageMerge {
     page.rows().forEach(merge::place);
     merge.end(page);
     merge.store(page, lifetime, overlay);
-    LongPage longPage = merge.noteIfLong(page);
+    LongPage longPage = merge.noteIfLong(page, lifetime);
     overlay.forEach(change -> collection.owner().apply(change, ties, now));
     return new Merged(merge.keys, longPage);
   }
@@ -155,13 +155,17 @@ final class PageMerge {
     }
   }
 
-  private @Nullable LongPage noteIfLong(FilledPage page) {
+  private @Nullable LongPage noteIfLong(FilledPage page, Lifetime lifetime) {
     if (!page.isLong(query.limit())) {
+      if (!collection.longPages.isEmpty()) {
+        collection.longPages =
+            collection.longPages.stream().filter(old -> !old.isDisprovedBy(span)).toList();
+      }
       return null;
     }
     Direction direction = query.direction;
     Item cutAt = page.isCutShort(query.limit()) ? page.lastKey() : null;
-    LongPage noted = new LongPage(direction, direction.through(keys, span), cutAt);
+    LongPage noted = new LongPage(direction, direction.through(keys, span), cutAt, lifetime);
     collection.longPages =
         Stream.concat(
                 Stream.of(noted),

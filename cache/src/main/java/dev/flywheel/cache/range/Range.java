@@ -106,6 +106,10 @@ final class Range {
     lifetime = lifetime.bornBy(time);
   }
 
+  void expire(long now) {
+    lifetime = lifetime.expiredBy(now);
+  }
+
   void shorten(Term term) {
     lifetime = lifetime.within(term);
   }

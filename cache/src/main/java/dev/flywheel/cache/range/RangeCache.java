@@ -52,7 +52,8 @@ public final class RangeCache {
   private final Account upkeep = new Account(MAX_UPKEEP_HALF_UNITS);
   private volatile boolean closed;
 
-  /** The longest that any range has been given to stay. */
+  // The longest that any range has been given to hit, and to stay.
+  private final AtomicLong longestTtl = new AtomicLong();
   private final AtomicLong longestKept = new AtomicLong();
 
   /** Empty until the first fill, so that a table that is never queried costs its writes nothing. */
@@ -277,6 +278,10 @@ public final class RangeCache {
     return keys.hasTies();
   }
 
+  long longestTtl() {
+    return longestTtl.get();
+  }
+
   long lagNanos() {
     return lagNanos;
   }
@@ -287,6 +292,7 @@ public final class RangeCache {
 
   Lifetime lifetime(RangeQuery query, Generation generation, long now) {
     Term allowed = closed ? new Term(0, 0) : term.get();
+    longestTtl.accumulateAndGet(allowed.ttlNanos(), Math::max);
     longestKept.accumulateAndGet(allowed.ttlNanos() + allowed.keptNanos(), Math::max);
     Lifetime full = shared.coherence.lifetime(query.scope(), generation, allowed, now);
     return isGlobalIndex() ? shared.coherence.inIndex(full, query.scope(), unknownPartition) : full;

@@ -157,6 +157,7 @@ final class RangeShard {
   void applyUnconfirmed(RowChange change, long now) {
     run(
         () -> {
+          makeRoomForUnplaced(now);
           CollectionSet.BeforeWrite before = current(now).before(change.item());
           var unused = apply(change, now);
           before.keepForStaleAnswers();
@@ -281,6 +282,7 @@ final class RangeShard {
   }
 
   private boolean apply(RowChange change, long now) {
+    makeRoomForUnplaced(now);
     CollectionSet set = current(now);
     RowChange earlier = recent.find(change.item().id());
     RowChange both =
@@ -288,11 +290,25 @@ final class RangeShard {
     if (earlier != null || cache.lagNanos() > 0 || !underWay.isEmpty()) {
       remember(both, set);
     }
-    boolean wanted = set.apply(change, CollectionSet.Ties.UNSHOWN, now);
-    if (set.unplaced.size() > MAX_UNPLACED) {
+    return set.apply(change, CollectionSet.Ties.UNSHOWN, now);
+  }
+
+  /** Gives up as little as it can: in an outage the hits, and otherwise what has expired. */
+  private void makeRoomForUnplaced(long now) {
+    CollectionSet set = current(now);
+    if (set.unplaced.size() < MAX_UNPLACED) {
+      return;
+    }
+    if (set.unplaced.unconfirmedCount() > MAX_UNPLACED / 2) {
+      set.forEach(collection -> collection.expire(now));
+      set.unplaced.forgetUnconfirmed();
+      return;
+    }
+    set.forEach(collection -> collection.evictExpired(now));
+    set.unplaced.forgetBefore(now - cache.longestTtl());
+    if (set.unplaced.size() > MAX_UNPLACED / 2) {
       set.invalidate();
     }
-    return wanted;
   }
 
   private void remember(RowChange change, CollectionSet set) {

@@ -68,6 +68,15 @@ final class UnplacedItems {
     return items.containsKey(item) && !unconfirmed.contains(item);
   }
 
+  int unconfirmedCount() {
+    return unconfirmed.size();
+  }
+
+  void forgetUnconfirmed() {
+    items.keySet().removeAll(unconfirmed);
+    unconfirmed.clear();
+  }
+
   void confirm(EntryKey item) {
     unconfirmed.remove(item);
   }

@@ -49,29 +49,28 @@ public final class Walk {
    * @return null if it cannot be sure of the page
    */
   static @Nullable Walk of(ItemCollection collection, RangeQuery query, long now, long maxAge) {
-    return fromStart(collection, query, Purpose.HIT, range -> range.lifetime().suits(now, maxAge));
+    return fromStart(collection, query, Purpose.HIT, lifetime -> lifetime.suits(now, maxAge));
   }
 
   /** The same, for a reader who takes it in place of the backend's failure. */
   static @Nullable Walk ofStale(ItemCollection collection, RangeQuery query, Staleness staleness) {
-    return fromStart(
-        collection, query, Purpose.STALE, range -> staleness.accepts(range.lifetime()));
+    return fromStart(collection, query, Purpose.STALE, staleness::accepts);
   }
 
   /** The same, through ranges of any age. */
   static @Nullable Walk ofAnyAge(ItemCollection collection, RangeQuery query) {
-    return fromStart(collection, query, Purpose.HIT, range -> true);
+    return fromStart(collection, query, Purpose.HIT, lifetime -> true);
   }
 
   private static @Nullable Walk fromStart(
-      ItemCollection collection, RangeQuery query, Purpose purpose, Predicate<Range> suits) {
+      ItemCollection collection, RangeQuery query, Purpose purpose, Predicate<Lifetime> suits) {
     KeyRange keys = keysAfterStart(collection, query);
     if (keys == null) {
       return null;
     }
     LongPage known = null;
     for (LongPage page : collection.longPages) {
-      known = page.beginsWith(keys, query.direction) ? page : known;
+      known = page.beginsWith(keys, query.direction) && suits.test(page.lifetime()) ? page : known;
     }
     return over(collection, keys, query, known, purpose, suits);
   }
@@ -79,7 +78,8 @@ public final class Walk {
   /** Walks a page that has just been read, and ends it early if changes take it near 1 MB. */
   static @Nullable Walk ofDraft(
       ItemCollection collection, PageMerge.Merged merged, RangeQuery query) {
-    return over(collection, merged.keys(), query, merged.longPage(), Purpose.DRAFT, range -> true);
+    return over(
+        collection, merged.keys(), query, merged.longPage(), Purpose.DRAFT, lifetime -> true);
   }
 
   /** Walks these keys, using only the ranges that suit. */
@@ -89,17 +89,18 @@ public final class Walk {
       RangeQuery query,
       @Nullable LongPage known,
       Purpose purpose,
-      Predicate<Range> suits) {
+      Predicate<Lifetime> suits) {
     Walk walk = new Walk();
     Direction direction = query.direction;
     KeyRange rest = keys;
     if (known != null && known.cutAt() != null && !direction.after(keys, known.span()).isEmpty()) {
       rest = known.span();
       walk.cutAt = known.cutAt();
+      walk.limitTo(known.lifetime());
     }
     while (!rest.isEmpty()) {
       Range range = collection.first(rest, direction);
-      if (range == null || !suits.test(range)) {
+      if (range == null || !suits.test(range.lifetime())) {
         return null;
       }
       walk.enter(range, query.limit());

@@ -89,9 +89,11 @@ public final class CachedSource {
     wholeRowsDeniedAt = now;
   }
 
-  /** Returns whether its lifetime is now shorter. */
+  /** Returns whether its lifetime is now shorter, if only that of its scans. */
   boolean reconfigure(IndexSettings next) {
-    boolean shorter = next.queryTtl().compareTo(settings.queryTtl()) < 0;
+    boolean shorter =
+        next.queryTtl().compareTo(settings.queryTtl()) < 0
+            || (settings.cacheScans() && !next.cacheScans());
     if (!next.queryTtl().isZero() && isActive()) {
       ranges.prepareToFill();
     }

@@ -1,10 +1,13 @@
 package dev.flywheel.cache.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.flywheel.cache.forward.Threads;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import java.util.List;
+import java.util.Set;
 
 /** What a reply proves about the write that it answers. */
 enum Outcome {
@@ -48,14 +51,24 @@ enum Outcome {
 
   private static Outcome rejection(Reply reply) {
     return switch (reply.errorName()) {
+      case "TransactionCanceledException" -> wasOnlyThrottled(reply) ? REFUSED : CONFLICT;
       case "ConditionalCheckFailedException",
-          "TransactionCanceledException",
           "TransactionConflictException",
           "ReplicatedWriteConflictException",
           "DuplicateItemException" ->
           CONFLICT;
       default -> REFUSED;
     };
+  }
+
+  /** A long reply holds the item of a condition that failed. */
+  private static boolean wasOnlyThrottled(Reply cancellation) {
+    if (cancellation.length() > Threads.INLINE_BYTES) {
+      return false;
+    }
+    List<String> codes = cancellation.json().path("CancellationReasons").findValuesAsText("Code");
+    return !codes.isEmpty()
+        && Set.of("None", "ThrottlingError", "ProvisionedThroughputExceeded").containsAll(codes);
   }
 
   private static Outcome ofStatements(Reply reply) {
