@@ -10,7 +10,7 @@ FROM eclipse-temurin:17-jre
 COPY --from=build /opt/flywheel /opt/flywheel
 RUN /opt/flywheel/bin/flywheel archive-classes \
  && useradd --uid 10001 --user-group --no-create-home flywheel \
- && install -d -o flywheel -g flywheel /data
+ && install -d -o flywheel -g flywheel /data /state
 ENV PATH=/opt/flywheel/bin:$PATH
 # Refuse to start without --upstream or --data-dir: a forgotten upstream would otherwise become an
 # empty database that vanishes with the container.
@@ -18,5 +18,7 @@ ENV FLYWHEEL_REQUIRE_BACKEND=true
 # By number, so that Kubernetes can verify runAsNonRoot.
 USER 10001:10001
 WORKDIR /data
+# For --state-dir. ECS gives a volume the owner of the image's folder only if it is declared here.
+VOLUME /state
 EXPOSE 8000 8090
 ENTRYPOINT ["flywheel"]

@@ -129,6 +129,37 @@
           <artifactId>netty-nio-client</artifactId>
           <scope>test</scope>
         </dependency>
+        <!-- AWS's two DAX clients for Java. The SDK version that the older one names does not exist. -->
+        <dependency>
+          <groupId>software.amazon.dax</groupId>
+          <artifactId>amazon-dax-client</artifactId>
+          <version>2.0.10</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>amazon-dax-client</artifactId>
+          <version>1.0.230341.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>com.amazonaws</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>aws-java-sdk-core</artifactId>
+          <version>1.12.780</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>aws-java-sdk-dynamodb</artifactId>
+          <version>1.12.780</version>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>com.microsoft.playwright</groupId>
           <artifactId>playwright</artifactId>

@@ -40,6 +40,16 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.dax</groupId>
+      <artifactId>amazon-dax-client</artifactId>
+      <version>2.0.10</version>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>netty-nio-client</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Two more of the SDK's HTTP clients, to time a hit through each. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -34,6 +34,8 @@ spec:
             # Keep this with one replica too. An update or an eviction runs two pods at once, and
             # without a fleet the new one would not see the old one's last writes for minutes.
             - --fleet=rediss://valkey.internal:6379
+            # What --dax-port and --warm-start keep. It must outlive a restart of this container.
+            - --state-dir=/state
             # The API stays on the pod's loopback. Probes come from outside it, so the admin port
             # opens up, where without --admin-token it gives only health checks and metrics.
             - --admin-host=0.0.0.0
@@ -65,6 +67,7 @@ spec:
           volumeMounts:
             # Native libraries are unpacked here.
             - {name: flywheel-tmp, mountPath: /tmp}
+            - {name: flywheel-state, mountPath: /state}
       containers:
         - name: shop
           image: shop:1.0
@@ -73,4 +76,6 @@ spec:
             - {name: AWS_REGION, value: us-east-1}
       volumes:
         - name: flywheel-tmp
+          emptyDir: {}
+        - name: flywheel-state
           emptyDir: {}

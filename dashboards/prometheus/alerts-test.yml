@@ -329,3 +329,20 @@ tests:
             exp_annotations:
               summary: a refused its new settings, and runs on the old ones
               runbook: docs/runbook.md#flywheelreloadfailed
+
+  - name: attribute lists that approach their limit
+    interval: 1m
+    input_series:
+      - series: flywheel_dax_attribute_lists_used_ratio{instance="a"}
+        values: 0.5 0.8 0.81
+    alert_rule_test:
+      - alertname: FlywheelDaxListsNearlyFull
+        eval_time: 1m
+        exp_alerts: []
+      - alertname: FlywheelDaxListsNearlyFull
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a has used over 80% of its room for DAX's attribute lists
+              runbook: docs/runbook.md#flywheeldaxlistsnearlyfull

@@ -140,3 +140,10 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refused its new settings, and runs on the old ones"
           runbook: docs/runbook.md#flywheelreloadfailed
+
+      - alert: FlywheelDaxListsNearlyFull
+        expr: flywheel_dax_attribute_lists_used_ratio > 0.8
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has used over 80% of its room for DAX's attribute lists"
+          runbook: docs/runbook.md#flywheeldaxlistsnearlyfull

@@ -35,6 +35,15 @@ public final class Flywheel implements AutoCloseable {
     return server.endpoint();
   }
 
+  /**
+   * The URL for DAX clients.
+   *
+   * @throws IllegalStateException unless it was started with {@code --dax-port}, which may be 0
+   */
+  public URI daxEndpoint() {
+    return server.daxEndpoint();
+  }
+
   /** Metrics, health checks and the admin API. */
   public URI adminEndpoint() {
     return server.adminEndpoint();

@@ -33,7 +33,7 @@ class ArchitectureTest {
     "cache, dev.flywheel.protocol com.github.benmanes.caffeine",
     "store, dev.flywheel.protocol org.rocksdb",
     "proxy, dev.flywheel.protocol dev.flywheel.cache io.vertx io.netty io.micrometer io.prometheus"
-        + " software.amazon.awssdk",
+        + " software.amazon.awssdk com.github.benmanes.caffeine",
     "tools, dev.flywheel.protocol software.amazon.awssdk com.sun.net.httpserver org.HdrHistogram me.tongfei"
   })
   void aModuleUsesOnlyWhatItMay(String module, String allowed) {

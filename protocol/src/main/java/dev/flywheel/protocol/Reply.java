@@ -81,6 +81,19 @@ public final class Reply {
     this.missReason = missReason;
   }
 
+  private Reply(Reply same, byte[] otherBody) {
+    this.status = same.status;
+    this.body = otherBody;
+    this.pieces = null;
+    this.errorName = same.errorName;
+    this.outcome = same.outcome;
+    this.table = same.table;
+    this.unsent = same.unsent;
+    this.detail = same.detail;
+    this.requestId = same.requestId;
+    this.missReason = same.missReason;
+  }
+
   public static Reply of(int status, byte[] body) {
     return new Reply(status, body, null, CacheOutcome.BYPASS, NO_TABLE);
   }
@@ -121,6 +134,11 @@ public final class Reply {
   /** This reply as the metrics and the {@code Cache-Status} header should describe it. */
   public Reply labelled(CacheOutcome outcome, String table) {
     return new Reply(this, outcome, table, unsent, detail, requestId, missReason);
+  }
+
+  /** This reply in another protocol's bytes. It can then only be sent and counted. */
+  public Reply translated(byte[] otherBody) {
+    return new Reply(this, otherBody);
   }
 
   /** This failure, with the knowledge that the request never reached the backend. */

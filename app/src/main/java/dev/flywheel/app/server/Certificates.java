@@ -1,10 +1,10 @@
 package dev.flywheel.app.server;
 
 import dev.flywheel.app.config.UserError;
-import dev.flywheel.proxy.http.ApiServer;
-import dev.flywheel.proxy.http.Listener;
-import dev.flywheel.proxy.http.ServerCertificate;
 import dev.flywheel.proxy.metrics.Exposition;
+import dev.flywheel.proxy.socket.Listener;
+import dev.flywheel.proxy.socket.Ports;
+import dev.flywheel.proxy.socket.ServerCertificate;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -34,14 +34,14 @@ final class Certificates {
   }
 
   private final Vertx vertx;
-  private final ApiServer api;
+  private final Ports ports;
   private Checked served;
   private @Nullable ServerCertificate lastSeen;
   private int failuresInARow;
 
-  Certificates(Vertx vertx, ApiServer api, Checked served) {
+  Certificates(Vertx vertx, Ports ports, Checked served) {
     this.vertx = vertx;
-    this.api = api;
+    this.ports = ports;
     this.served = served;
     lastSeen = served.certificate();
   }
@@ -54,7 +54,7 @@ final class Certificates {
   boolean serve(Checked next) {
     boolean differs = !next.certificate().equals(served.certificate());
     if (differs) {
-      api.serve(next.certificate()).await();
+      ports.serve(next.certificate()).await();
       LOG.log(Level.INFO, "Serving a new certificate, which expires at {0}.", next.expiry());
     }
     served = next;

@@ -53,6 +53,8 @@ public final class EmbeddedServer implements AutoCloseable {
             "1",
             "cache-size",
             "32MB",
+            "state-dir",
+            scratch.resolve("state").toString(),
             "data-dir",
             scratch.resolve("data").toString());
     try {
@@ -73,6 +75,10 @@ public final class EmbeddedServer implements AutoCloseable {
 
   public URI adminEndpoint() {
     return server.adminEndpoint();
+  }
+
+  public URI daxEndpoint() {
+    return server.daxEndpoint();
   }
 
   /** Has the live page say that the upstream's latency is simulated. */

@@ -9,7 +9,7 @@ import dev.flywheel.proxy.fleet.Fleet;
 import dev.flywheel.proxy.fleet.link.RedisAddress;
 import dev.flywheel.proxy.fleet.link.RedisLink;
 import dev.flywheel.proxy.fleet.member.FleetSettings;
-import dev.flywheel.proxy.http.EventLoops;
+import dev.flywheel.proxy.socket.EventLoops;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.lang.System.Logger.Level;

@@ -2,7 +2,7 @@ package dev.flywheel.app.server;
 
 import dev.flywheel.app.config.UserError;
 import dev.flywheel.protocol.net.Loopback;
-import dev.flywheel.proxy.http.Listener;
+import dev.flywheel.proxy.socket.Listener;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,8 +57,8 @@ final class ListenOptions {
     checkFile("--tls-key", key);
   }
 
-  Listener listener(boolean reportsCache, long spareHeap) {
-    return new Listener(host, port, threads, tls(), reportsCache, spareHeap);
+  Listener listener(long spareHeap) {
+    return new Listener(host, threads, tls(), spareHeap);
   }
 
   Listener.@Nullable Tls tls() {

@@ -4,16 +4,20 @@ import dev.flywheel.app.config.ConfigFile;
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.admin.Status;
+import dev.flywheel.proxy.dax.DaxDoor;
+import dev.flywheel.proxy.dax.DaxGate;
 import dev.flywheel.proxy.fleet.Fleet;
 import dev.flywheel.proxy.fleet.FleetReport;
 import dev.flywheel.proxy.follow.Leases;
 import dev.flywheel.proxy.follow.StreamFollower;
 import dev.flywheel.proxy.follow.Timeline;
 import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.socket.Ports;
 import dev.flywheel.proxy.upstream.RemoteBackend;
 import dev.flywheel.proxy.upstream.Upstream;
 import dev.flywheel.store.Store;
 import io.vertx.core.Vertx;
+import java.net.URI;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -29,7 +33,9 @@ public final class ServeCommand extends ServerCommand {
   @Mixin final UpstreamOptions remote = new UpstreamOptions();
   @Mixin final CacheOptions caching = new CacheOptions();
   @Mixin final FleetOptions joining = new FleetOptions();
+  @Mixin final DaxOptions dax = new DaxOptions();
   @Mixin final WarmOptions warming = new WarmOptions();
+  @Mixin final StateFolder state = new StateFolder();
 
   @Override
   public void configure(ConfigFile file) {
@@ -53,7 +59,19 @@ public final class ServeCommand extends ServerCommand {
   }
 
   @Override
+  @Nullable URI openDaxPort(
+      Ports ports, DaxGate gate, Metrics metrics, long spareHeap, Parts parts) {
+    DaxDoor door = dax.door(gate, state, spareHeap, parts);
+    if (door == null) {
+      return null;
+    }
+    metrics.add(out -> door.export(out, metrics.requests()));
+    return dax.open(ports, door, listen);
+  }
+
+  @Override
   Service open(Parts parts, Vertx vertx, Metrics metrics, Status status) {
+    dax.check(listen);
     Upstream upstream = remote.upstream(listen);
     if (upstream == null) {
       joining.checkAbsent();
@@ -109,6 +127,6 @@ public final class ServeCommand extends ServerCommand {
         cache,
         region,
         remote.timeout.plusSeconds(5),
-        warming.start(front, cache.admin(), backend, parts));
+        warming.start(front, cache.admin(), backend, state, parts));
   }
 }

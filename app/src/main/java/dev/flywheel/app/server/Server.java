@@ -2,23 +2,32 @@ package dev.flywheel.app.server;
 
 import dev.flywheel.proxy.admin.Status;
 import java.net.URI;
+import org.jspecify.annotations.Nullable;
 
 /** A running {@code serve} or {@code store}. */
 public final class Server implements AutoCloseable {
   private final Parts parts;
   private final URI endpoint;
   private final URI adminEndpoint;
+  private final @Nullable URI daxEndpoint;
   private final String banner;
   private final Status status;
   private final Runnable reload;
 
   Server(
-      Parts parts, URI endpoint, URI adminEndpoint, String banner, Status status, Runnable reload) {
+      Parts parts,
+      URI endpoint,
+      URI adminEndpoint,
+      @Nullable URI daxEndpoint,
+      String banner,
+      Status status,
+      Runnable reload) {
     this.status = status;
     this.reload = reload;
     this.parts = parts;
     this.endpoint = endpoint;
     this.adminEndpoint = adminEndpoint;
+    this.daxEndpoint = daxEndpoint;
     this.banner = banner;
   }
 
@@ -28,6 +37,14 @@ public final class Server implements AutoCloseable {
 
   public URI adminEndpoint() {
     return adminEndpoint;
+  }
+
+  /** Throws {@link IllegalStateException} if it has no such port. */
+  public URI daxEndpoint() {
+    if (daxEndpoint == null) {
+      throw new IllegalStateException("There is no DAX endpoint without --dax-port");
+    }
+    return daxEndpoint;
   }
 
   /** What it serves and where. */

@@ -11,11 +11,13 @@ import dev.flywheel.proxy.access.ChangingGate;
 import dev.flywheel.proxy.admin.AdminGuard;
 import dev.flywheel.proxy.admin.AdminServer;
 import dev.flywheel.proxy.admin.Status;
-import dev.flywheel.proxy.http.ApiServer;
-import dev.flywheel.proxy.http.EventLoops;
-import dev.flywheel.proxy.http.Listener;
+import dev.flywheel.proxy.dax.DaxGate;
+import dev.flywheel.proxy.http.HttpDoor;
 import dev.flywheel.proxy.metrics.Metrics;
 import dev.flywheel.proxy.metrics.StoreFigures;
+import dev.flywheel.proxy.socket.EventLoops;
+import dev.flywheel.proxy.socket.Listener;
+import dev.flywheel.proxy.socket.Ports;
 import dev.flywheel.store.PartitionStatus;
 import dev.flywheel.store.Store;
 import dev.flywheel.store.partition.Access;
@@ -61,6 +63,10 @@ public abstract sealed class ServerCommand
   abstract OptionalLong givenCacheSize();
 
   abstract boolean hasStore();
+
+  /** Opens the port for DAX's protocol and gives its URL, if this command is to have one. */
+  abstract @Nullable URI openDaxPort(
+      Ports ports, DaxGate gate, Metrics metrics, long spareHeap, Parts parts);
 
   @Override
   public void configure(ConfigFile file) {
@@ -132,19 +138,23 @@ public abstract sealed class ServerCommand
     Service service = open(parts, vertx, metrics, status);
     status.add("serves", () -> TextNode.valueOf(service.description().replaceFirst(",$", "")));
 
-    Listener listener = listen.listener(service.cache() != null, spareHeap);
+    Listener listener = listen.listener(spareHeap);
     Listener.Tls tls = listener.tls();
     Certificates.Checked certificate = tls == null ? null : Certificates.Checked.read(tls, vertx);
     ChangingGate gate = new ChangingGate(service.backend(), access.keys(), service.region());
     metrics.requests().slowLog().logLongerThan(logs.slow);
-    ApiServer api =
+    Ports ports = Ports.start(vertx, listener, metrics.requests()).await();
+    parts.onClose(() -> ports.drain(service.longestRequest()).await());
+    int port =
         bound(
-            ApiServer.start(vertx, listener, gate, metrics.requests()),
+            ports.open(listen.port, new HttpDoor(gate, service.cache() != null)),
             "--port " + listen.port + " on " + listen.host);
-    parts.onClose(() -> api.drain(service.longestRequest()).await());
-
+    URI daxEndpoint = openDaxPort(ports, gate, metrics, spareHeap, parts);
+    if (daxEndpoint != null) {
+      status.add("daxEndpoint", () -> TextNode.valueOf(daxEndpoint.toString()));
+    }
     Certificates certificates =
-        certificate == null ? null : new Certificates(vertx, api, certificate);
+        certificate == null ? null : new Certificates(vertx, ports, certificate);
     if (certificates != null) {
       metrics.add(certificates::export);
       repeat(worker, Certificates.POLL, certificates::poll);
@@ -164,17 +174,22 @@ public abstract sealed class ServerCommand
     admin.readyAfter(service.warmedUp());
     parts.onClose(admin::stopping);
 
-    URI endpoint = listen.endpoint(api.port());
+    URI endpoint = listen.endpoint(port);
     status.add("endpoint", () -> TextNode.valueOf(endpoint.toString()));
     URI adminEndpoint = listen.admin.endpoint(admin.port());
     String banner =
-        "Flywheel serves %s at %s (admin: %s, transport: %s)"
+        "Flywheel serves %s at %s (admin: %s, %stransport: %s)"
             .formatted(
-                service.description(), endpoint, adminEndpoint, EventLoops.transport().name());
+                service.description(),
+                endpoint,
+                adminEndpoint,
+                daxEndpoint == null ? "" : "DAX: " + daxEndpoint + ", ",
+                EventLoops.transport().name());
     return new Server(
         parts,
         endpoint,
         adminEndpoint,
+        daxEndpoint,
         banner,
         status,
         () -> worker.execute(reloads::reloadForSignal));
@@ -212,7 +227,7 @@ public abstract sealed class ServerCommand
         Math.max(reads / Access.READ.partitionLimit(), writes / Access.WRITE.partitionLimit()));
   }
 
-  private static <T> T bound(Future<T> listening, String address) {
+  static <T> T bound(Future<T> listening, String address) {
     try {
       return listening.toCompletionStage().toCompletableFuture().join();
     } catch (CompletionException failure) {

@@ -4,11 +4,15 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.admin.Status;
+import dev.flywheel.proxy.dax.DaxGate;
 import dev.flywheel.proxy.http.SimulatedDistance;
 import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.socket.Ports;
 import io.vertx.core.Vertx;
+import java.net.URI;
 import java.time.Duration;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -37,6 +41,12 @@ public final class StoreCommand extends ServerCommand {
   @Override
   boolean hasStore() {
     return true;
+  }
+
+  @Override
+  @Nullable URI openDaxPort(
+      Ports ports, DaxGate gate, Metrics metrics, long spareHeap, Parts parts) {
+    return null;
   }
 
   @Override

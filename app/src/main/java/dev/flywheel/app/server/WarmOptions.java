@@ -7,15 +7,13 @@ import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.warm.HotFile;
 import dev.flywheel.proxy.warm.WarmStart;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Option;
 
-/** What a proxy keeps between runs, to start warm. */
+/** The options with which a proxy starts warm. */
 final class WarmOptions {
   private static final Duration SAVE_PERIOD = Duration.ofMinutes(1);
 
@@ -37,18 +35,13 @@ final class WarmOptions {
       description = "How long it may put off being ready.")
   Duration timeout = Duration.ZERO;
 
-  @Option(
-      names = "--state-dir",
-      paramLabel = "DIR",
-      description = "Where the proxy keeps such things between runs. It never holds items.")
-  Path stateDir = Path.of("flywheel-state");
-
   /**
    * Starts to fetch, if it is on. What is hot is saved now and then, and when the parts close.
    *
    * @return completes when the proxy is as warm as it is going to get
    */
-  CompletableFuture<?> start(Backend front, CacheAdmin cache, String backend, Parts parts) {
+  CompletableFuture<?> start(
+      Backend front, CacheAdmin cache, String backend, StateFolder state, Parts parts) {
     if (!on) {
       return completedFuture(null);
     }
@@ -59,12 +52,7 @@ final class WarmOptions {
     if (cache.settings().shadow()) {
       throw new UserError("--warm-start has no use with --shadow, which fetches nothing");
     }
-    HotFile file = new HotFile(stateDir.resolve("hot-reads.gz"), backend);
-    try {
-      file.prepare();
-    } catch (IOException e) {
-      throw new UserError("--state-dir " + stateDir + " cannot be written");
-    }
+    HotFile file = new HotFile(state.prepare("hot-reads.gz"), backend);
     WarmStart warm = new WarmStart(file, front, cache, new WarmStart.Limits(rate, timeout));
     parts.onClose(warm::save);
     ScheduledExecutorService thread = parts.thread("flywheel-warm");

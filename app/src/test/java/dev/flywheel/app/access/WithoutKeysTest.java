@@ -13,11 +13,12 @@ import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.access.AccessKey;
 import dev.flywheel.proxy.access.KeyGate;
 import dev.flywheel.proxy.access.LocalGate;
-import dev.flywheel.proxy.http.ApiServer;
-import dev.flywheel.proxy.http.EventLoops;
 import dev.flywheel.proxy.http.Gate;
-import dev.flywheel.proxy.http.Listener;
+import dev.flywheel.proxy.http.HttpDoor;
 import dev.flywheel.proxy.metrics.RequestMeters;
+import dev.flywheel.proxy.socket.EventLoops;
+import dev.flywheel.proxy.socket.Listener;
+import dev.flywheel.proxy.socket.Ports;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.Socket;
@@ -78,8 +79,12 @@ class WithoutKeysTest {
     try {
       for (Gate gate :
           List.of(new LocalGate(backend, served), new KeyGate(backend, List.of(key), served))) {
-        Listener listener = new Listener("127.0.0.1", Programs.freePort(), 1, null, false, 1 << 26);
-        int port = ApiServer.start(vertx, listener, gate, new RequestMeters()).await().port();
+        Listener listener = new Listener("127.0.0.1", 1, null, 1 << 26);
+        int port =
+            Ports.start(vertx, listener, new RequestMeters())
+                .await()
+                .open(Programs.freePort(), new HttpDoor(gate, false))
+                .await();
         Signed inUsEast =
             new Signed(new Api(URI.create("http://127.0.0.1:" + port)), "id", "secret");
 

@@ -80,6 +80,12 @@ final class CachedStore implements AutoCloseable {
     }
   }
 
+  /** Sends a request through the cache, and keeps what it writes. */
+  Reply answer(Request request) {
+    return send(
+        cache, (request.operation().wireName() + " " + text(request.body())).getBytes(UTF_8));
+  }
+
   @Override
   public void close() {
     store.close();

@@ -1,9 +1,13 @@
 package dev.flywheel.app.fuzz;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flywheel.proxy.dax.codec.Method;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +27,21 @@ class FuzzInputsTest {
     assertThat(Inputs.of("Expression").stream().mapToInt(ExpressionTarget::evaluations).sum())
         .as("enough seeds are valid to start the fuzzer off")
         .isGreaterThanOrEqualTo(8);
+  }
+
+  @Test
+  void daxCalls(@TempDir Path folder) throws IOException {
+    try (CachedStore store = new CachedStore(folder)) {
+      assertThat(
+              Inputs.of("Dax").stream()
+                  .map(hex -> HexFormat.of().parseHex(new String(hex, UTF_8)))
+                  .map(input -> DaxTarget.answered(store, input)))
+          .as("each operation has a seed that gets as far as a reply")
+          .contains(
+              Stream.of(Method.values())
+                  .filter(method -> method.operation() != null)
+                  .toArray(Method[]::new));
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.flywheel.app.harness;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -45,6 +46,10 @@ public record Api(URI endpoint) {
   /** The {@code X-Amz-Target} of one of DynamoDB's operations. A whole target stays as it is. */
   public static String target(String operation) {
     return operation.contains(".") ? operation : "DynamoDB_20120810." + operation;
+  }
+
+  public static ObjectNode json(String text) {
+    return Json.parseObject(text.replace('\'', '"').getBytes(StandardCharsets.UTF_8));
   }
 
   /** Headers are given as name, value, name, value. */

@@ -68,6 +68,10 @@ public final class Launched implements AutoCloseable {
     return URI.create(banner.group(2));
   }
 
+  public URI daxEndpoint() {
+    return URI.create(log().replaceFirst("(?s).*? DAX: ([^,]+),.*", "$1"));
+  }
+
   public Process process() {
     return process;
   }

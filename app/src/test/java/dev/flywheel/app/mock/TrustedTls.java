@@ -37,6 +37,10 @@ public final class TrustedTls implements AutoCloseable {
     TrustManagerFactory.getInstance("PKIX").init((KeyStore) null);
   }
 
+  public Certificate certificate() {
+    return certificate;
+  }
+
   public HttpServerOptions serverOptions() {
     return new HttpServerOptions()
         .setSsl(true)

@@ -154,11 +154,12 @@ class LivePageTest {
     Path file = Files.writeString(folder.resolve("flywheel.yaml"), "tables: {ledger: off}");
     String orders = "prod-eu-west-1-checkout-service-orders";
     String payments = "prod-eu-west-1-checkout-service-payments";
-    try (Flywheel flywheel = Flywheel.start("--config=" + file)) {
+    try (Flywheel flywheel = Flywheel.start("--dax-port=0", "--config=" + file)) {
       page.setViewportSize(width, 900);
       open(flywheel);
       assertThat(page.locator("#first-command"))
           .hasText("aws dynamodb list-tables --endpoint-url " + flywheel.endpoint());
+      assertThat(page.locator("#dax-endpoint")).hasText(flywheel.daxEndpoint().toString());
       assertThat(page.locator("#tables")).containsText("Off in the settings");
 
       Api api = new Api(flywheel.endpoint());
@@ -170,6 +171,8 @@ class LivePageTest {
         }
       }
       assertThat(page.locator("#first-steps")).isHidden();
+      assertThat(page.locator("[data-figure='DAX requests'] strong")).hasText("0/s");
+      assertThat(page.locator("[data-figure='HTTP requests'] strong")).not().hasText("0/s");
       assertThat(page.locator("#hot-keys tr")).hasCount(10);
       assertThat(page.locator("#costs")).containsText("GetItem");
       assertThat(page.locator("#by-size tr")).hasCount(5);

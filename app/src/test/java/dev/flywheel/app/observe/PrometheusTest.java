@@ -51,7 +51,7 @@ class PrometheusTest {
         Flywheel proxy =
             Flywheel.start(
                 "--upstream=" + store.endpoint(),
-                "--fleet=" + link.url(),
+                "--fleet=" + link.url(), "--dax-port=0",
                 "--audit-interval=1ms",
                 "--audit-budget=100%");
         ServerSocket silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());

@@ -104,6 +104,21 @@ class SidecarTest {
   }
 
   @Test
+  void theirStateFolderIsOnAVolume() {
+    JsonNode inPod = pod.at("/volumeMounts/1");
+    JsonNode inTask = task.at("/mountPoints/0");
+
+    assertThat(pod.path("args"))
+        .map(JsonNode::asText)
+        .contains("--state-dir=" + inPod.path("mountPath").asText());
+    assertThat(podSpec.path("volumes").findValues("name")).contains(inPod.path("name"));
+    assertThat(task.path("command"))
+        .map(JsonNode::asText)
+        .contains("--state-dir=" + inTask.path("containerPath").asText());
+    assertThat(read("ecs-task.json").at("/volumes/0/name")).isEqualTo(inTask.path("sourceVolume"));
+  }
+
+  @Test
   void theTaskKeepsEveryContainersLog() {
     assertThat(containers)
         .hasSize(2)

@@ -8,7 +8,7 @@ import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.memory.MemoryBudget;
-import dev.flywheel.proxy.http.EventLoops;
+import dev.flywheel.proxy.socket.EventLoops;
 import dev.flywheel.proxy.upstream.Credentials;
 import dev.flywheel.proxy.upstream.RemoteBackend;
 import dev.flywheel.proxy.upstream.Timeouts;

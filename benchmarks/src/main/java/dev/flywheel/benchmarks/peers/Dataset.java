@@ -164,7 +164,7 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
         : items.equals(expected);
   }
 
-  private ObjectNode item(int number) {
+  ObjectNode item(int number) {
     ObjectNode item = key(number);
     if (indexed) {
       item.set(Requests.GLOBAL, item.get(Requests.PARTITION));

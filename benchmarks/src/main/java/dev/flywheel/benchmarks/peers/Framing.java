@@ -8,7 +8,9 @@ enum Framing {
   HTTP("HTTP/1.1 200", "content-length: "),
   REDIS("$", "$"),
   /** Its values are all of one size, so it ends at its least length. */
-  REDIS_LIST("*", "");
+  REDIS_LIST("*", ""),
+  /** Likewise: an empty array, for a success, and a map of fields. */
+  DAX("\u0080\u00bf", "");
 
   private final String success;
   private final String lengthLine;
@@ -24,7 +26,10 @@ enum Framing {
    * @throws IOException if it is an error, or has a shorter body than it should
    */
   boolean isComplete(ByteBuffer received, int leastBody) throws IOException {
-    if (this == REDIS_LIST) {
+    if (this == DAX && received.position() >= 2 && !startsWith(received, 0, success)) {
+      throw new IOException("A reply was an error");
+    }
+    if (this == REDIS_LIST || this == DAX) {
       return received.position() >= leastBody && startsWith(received, 0, success);
     }
     int body = 0;
@@ -51,7 +56,7 @@ enum Framing {
   /** Ignores the case of letters. */
   private static boolean startsWith(ByteBuffer received, int from, String prefix) {
     for (int i = 0; i < prefix.length(); i++) {
-      if ((received.get(from + i) | 0x20) != (prefix.charAt(i) | 0x20)) {
+      if (((received.get(from + i) & 0xff) | 0x20) != (prefix.charAt(i) | 0x20)) {
         return false;
       }
     }

@@ -20,8 +20,13 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClientBuilder;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
+import software.amazon.dax.ClusterDaxClient;
+import software.amazon.dax.Configuration;
 
-/** The Java SDK's synchronous client under each setting that might shorten a hit. */
+/**
+ * The Java SDK's synchronous client under each setting that might shorten a hit, and AWS's DAX
+ * client.
+ */
 final class JavaSdkClients implements AutoCloseable {
   /** This JVM compiles the SDK on the client's one core, and the rig cannot see when that ends. */
   private static final Duration WARM_UP = Duration.ofSeconds(40);
@@ -31,8 +36,8 @@ final class JavaSdkClients implements AutoCloseable {
   private final List<GetItemRequest> gets;
   private long requests;
 
-  JavaSdkClients(Target proxy) {
-    this.proxy = proxy;
+  JavaSdkClients(DaxPort port) throws IOException {
+    this.proxy = port.target();
     gets = IntStream.range(0, Dataset.KEYS).mapToObj(this::get).toList();
     add("defaults (Apache 5)", builder -> {});
     add("URLConnection", builder -> builder.httpClientBuilder(UrlConnectionHttpClient.builder()));
@@ -42,6 +47,13 @@ final class JavaSdkClients implements AutoCloseable {
         builder ->
             builder.overrideConfiguration(all -> all.retryStrategy(AwsRetryStrategy.doNotRetry())));
     add("unsigned", builder -> builder.credentialsProvider(AnonymousCredentialsProvider.create()));
+    Configuration dax =
+        Configuration.builder()
+            .url(port.url().toString())
+            .region(Region.of(proxy.endpoint().region()))
+            .credentialsProvider(proxy.endpoint().credentials())
+            .build();
+    clients.put("DAX client", ClusterDaxClient.builder().overrideConfiguration(dax).build());
   }
 
   /** One for each setting, the defaults first, once this JVM is warm. */

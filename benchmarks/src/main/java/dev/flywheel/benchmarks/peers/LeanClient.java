@@ -27,6 +27,7 @@ final class LeanClient implements Generator {
   private final int replyBytes;
   private final Variation variation;
   private final int headBytes;
+  private byte[] greeting = {};
   private final ByteBuffer buffers = ByteBuffer.allocateDirect(CONNECTIONS * BUFFER_BYTES);
 
   LeanClient(URI server, Prebuilt requests, Framing framing, int replyBytes) throws IOException {
@@ -52,6 +53,12 @@ final class LeanClient implements Generator {
     }
   }
 
+  /** Has each connection start with these bytes, which get no reply. */
+  LeanClient greetingWith(byte[] bytes) {
+    greeting = bytes;
+    return this;
+  }
+
   @Override
   public Totals run(Duration length) throws IOException {
     try (Selector selector = Selector.open()) {
@@ -59,6 +66,7 @@ final class LeanClient implements Generator {
         for (int i = 0; i < CONNECTIONS; i++) {
           SocketChannel channel = SocketChannel.open(server);
           channel.socket().setTcpNoDelay(true);
+          channel.socket().getOutputStream().write(greeting);
           channel.configureBlocking(false);
           channel.register(
               selector, SelectionKey.OP_READ, buffers.slice(i * BUFFER_BYTES, BUFFER_BYTES));

@@ -11,6 +11,7 @@ enum Measure {
   NEW_BATCH,
   QUERY,
   NEW_QUERY,
+  DAX,
   APART,
   SIGNED,
   KEYS,
@@ -35,7 +36,7 @@ enum Measure {
   boolean suits(Settings settings) {
     return switch (this) {
       case BASELINE_GET, BASELINE_QUERY -> settings.baseline != null;
-      case NEW_BATCH, NEW_QUERY, APART -> !settings.stockClients;
+      case NEW_BATCH, NEW_QUERY, APART, DAX -> !settings.stockClients;
       default -> true;
     };
   }
@@ -54,6 +55,7 @@ enum Measure {
         case BATCH -> PeerMeasures.batch(rig);
         case NEW_BATCH -> PeerMeasures.newBatch(rig);
         case QUERY -> PeerMeasures.query(rig);
+        case DAX -> PeerMeasures.dax(rig);
         case APART -> PeerMeasures.apart(rig);
         case UNCACHED -> PeerMeasures.uncached(rig);
         case NEW_QUERY -> SelfMeasures.newQuery(rig);

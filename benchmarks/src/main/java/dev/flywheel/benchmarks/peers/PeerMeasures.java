@@ -37,6 +37,25 @@ final class PeerMeasures {
             Ratio.perCpuSecond("Flywheel / Redis", rows.get(0), rows.get(2))));
   }
 
+  static Finding dax(Rig rig) throws IOException {
+    DaxPort proxy = DaxPort.start(rig);
+    List<Row> rows =
+        Contender.interleave(
+            rig,
+            List.of(
+                new Contender("Flywheel, DAX port", new DaxLoad(rig, proxy)),
+                new Contender("Redis GET", new RedisLoad(rig, 1)),
+                proxy.target().under(rig, "Flywheel, HTTP", Reads::whole)));
+    return new Finding(
+        "GetItem hits a second in DAX's protocol: 1 KB, 64 connections",
+        RATE,
+        rows,
+        List.of(
+            Ratio.atLeast("DAX port / Redis", rows.get(0).over(rows.get(1), RATE), 1.0),
+            Ratio.withoutTarget("DAX port / HTTP", rows.get(0).over(rows.get(2), RATE)),
+            Ratio.perCpuSecond("DAX port / Redis", rows.get(0), rows.get(1))));
+  }
+
   static Finding projection(Rig rig) throws IOException {
     return besideNginx(
         rig,

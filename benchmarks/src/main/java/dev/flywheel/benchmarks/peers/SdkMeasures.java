@@ -25,10 +25,10 @@ final class SdkMeasures {
   private SdkMeasures() {}
 
   static Finding java(Rig rig) throws IOException {
-    Target proxy = Target.flywheel(rig, 1);
+    DaxPort proxy = DaxPort.start(rig);
     try (JavaSdkClients clients = new JavaSdkClients(proxy)) {
       List<Row> rows = Contender.interleave(rig, clients.contenders());
-      HttpLoad.requireHits(proxy.misses(), clients.requests());
+      HttpLoad.requireHits(proxy.target().misses(), clients.requests());
       return finding("the Java SDK", rows);
     }
   }

@@ -3,14 +3,15 @@ package dev.flywheel.proxy.access;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.proxy.http.Gate;
 import dev.flywheel.proxy.http.Head;
+import dev.flywheel.proxy.signature.DaxSignature;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A gate whose access keys can be changed while it serves. Open connections follow at once. */
-public final class ChangingGate implements Gate {
+public final class ChangingGate implements Gates {
   private final Backend backend;
   private final @Nullable String region;
-  private volatile Gate current;
+  private volatile Gates current;
 
   /** If a region is given, requests signed for another are refused. */
   public ChangingGate(Backend backend, Collection<AccessKey> keys, @Nullable String region) {
@@ -35,6 +36,16 @@ public final class ChangingGate implements Gate {
   @Override
   public boolean admitsWebPages() {
     return current.admitsWebPages();
+  }
+
+  @Override
+  public Pass pass(@Nullable DaxSignature signature) {
+    Gates madeBy = current;
+    Pass pass = madeBy.pass(signature);
+    return new Pass(
+        pass.backend(),
+        pass.readOnly(),
+        () -> madeBy.equals(current) && pass.stands().getAsBoolean());
   }
 
   @Override

@@ -1,7 +1,11 @@
 package dev.flywheel.proxy.access;
 
 import dev.flywheel.protocol.Backend;
-import dev.flywheel.proxy.http.Gate;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.proxy.signature.Authorization;
+import dev.flywheel.proxy.signature.DaxSignature;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Admits requests that one of the access keys has signed, with that key's rights. */
-public final class KeyGate implements Gate {
+public final class KeyGate implements Gates {
   private final Map<String, AccessKey> keys = new HashMap<>();
   private final Map<String, Backend> restricted = new HashMap<>();
   private final SignatureVerifier.Proved proved = new SignatureVerifier.Proved();
@@ -56,9 +60,27 @@ public final class KeyGate implements Gate {
   public Guard guard() {
     SignatureVerifier verifier =
         new SignatureVerifier(keys, region, InstantSource.system(), proved);
-    return (head, body) -> {
-      AccessKey key = verifier.verify(head, body);
-      return key.isRestricted() ? Objects.requireNonNull(restricted.get(key.id())) : backend;
-    };
+    return (head, body) -> backendOf(verifier.verify(head, body));
+  }
+
+  @Override
+  public Pass pass(@Nullable DaxSignature signature) {
+    if (signature == null) {
+      throw new DynamoException(
+          ErrorType.MISSING_AUTHENTICATION_TOKEN, "The connection is not authorized");
+    }
+    AccessKey key = keys.get(signature.keyId());
+    if (key == null) {
+      throw Authorization.unknownKey();
+    }
+    long lapsesAt = signature.verify(key.secret(), Instant.now()).toEpochMilli();
+    if (region != null) {
+      signature.requireRegion(region);
+    }
+    return new Pass(backendOf(key), key.readOnly(), () -> System.currentTimeMillis() < lapsesAt);
+  }
+
+  private Backend backendOf(AccessKey key) {
+    return key.isRestricted() ? Objects.requireNonNull(restricted.get(key.id())) : backend;
   }
 }

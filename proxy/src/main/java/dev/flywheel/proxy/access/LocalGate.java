@@ -4,10 +4,10 @@ import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.net.Loopback;
-import dev.flywheel.proxy.http.Gate;
 import dev.flywheel.proxy.http.Head;
 import dev.flywheel.proxy.http.Headers;
 import dev.flywheel.proxy.signature.Authorization;
+import dev.flywheel.proxy.signature.DaxSignature;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Without access keys, admits this machine's programs but not its browser. A page on any site can
  * post to loopback, and by rebinding its own name to 127.0.0.1 it could read the replies too.
  */
-public final class LocalGate implements Gate {
+public final class LocalGate implements Gates {
   private final Backend backend;
   private final @Nullable String region;
 
@@ -55,6 +55,15 @@ public final class LocalGate implements Gate {
         return backend;
       }
     };
+  }
+
+  /** No web page can open a connection as a DAX client does. */
+  @Override
+  public Pass pass(@Nullable DaxSignature signature) {
+    if (signature != null && region != null) {
+      signature.requireRegion(region);
+    }
+    return new Pass(backend, false, () -> true);
   }
 
   private static DynamoException denied(String what) {

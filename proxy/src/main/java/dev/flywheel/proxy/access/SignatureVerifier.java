@@ -107,9 +107,7 @@ public final class SignatureVerifier {
           "Date in Credential scope does not match YYYYMMDD from ISO-8601 version of date from HTTP.");
     }
     if (!signer.signing().get().matches(signature, head, date, body)) {
-      throw Authorization.invalid(
-          "The request signature we calculated does not match the signature you provided. Check"
-              + " your AWS Secret Access Key and signing method.");
+      throw Authorization.mismatch();
     }
     if (signer != known) {
       known = signer;
@@ -129,8 +127,7 @@ public final class SignatureVerifier {
     }
     AccessKey key = keys.get(authorization.keyId());
     if (key == null) {
-      throw new DynamoException(
-          ErrorType.UNRECOGNIZED_CLIENT, "The security token included in the request is invalid.");
+      throw Authorization.unknownKey();
     }
     if (region != null) {
       authorization.requireRegion(region);

@@ -10,10 +10,12 @@ import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.metrics.ErrorKind;
 import dev.flywheel.proxy.metrics.Latencies;
 import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.metrics.Protocol;
 import dev.flywheel.proxy.metrics.RequestKind;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Sample(
     long nanos,
-    Map<RequestKind, Latencies> requests,
+    Map<Protocol, Map<RequestKind, Latencies>> requests,
     Map<ErrorKind, Long> errors,
     Map<TableStats, Lookups> tables,
     long readsWhileOff) {
@@ -61,6 +63,10 @@ record Sample(
     for (ErrorKind kind : ErrorKind.values()) {
       errors.put(kind, metrics.requests().errors(kind));
     }
+    Map<Protocol, Map<RequestKind, Latencies>> requests = new EnumMap<>(Protocol.class);
+    for (Protocol protocol : Protocol.values()) {
+      requests.put(protocol, metrics.requests().latencies(protocol));
+    }
     Map<TableStats, Lookups> tables = new HashMap<>();
     CacheAdmin cache = metrics.cache();
     if (cache != null) {
@@ -68,7 +74,7 @@ record Sample(
     }
     return new Sample(
         System.nanoTime(),
-        metrics.requests().latencies(),
+        requests,
         errors,
         tables,
         cache == null ? 0 : cache.stats().bypasses.get(BypassReason.OFF));
@@ -88,12 +94,7 @@ record Sample(
             .put("hitRateWithBypassed", all.plus(new Lookups(0, whileOff, 0), 1).hitRate());
     ObjectNode byKind = json.putObject("requests");
     for (RequestKind kind : RequestKind.values()) {
-      Latencies latencies = latencies(kind).since(earlier.latencies(kind));
-      ObjectNode one =
-          byKind.putObject(label(kind)).put("perSecond", (double) latencies.count() / seconds);
-      if (latencies.count() > 0) {
-        one.put("p50Seconds", latencies.quantile(0.5)).put("p99Seconds", latencies.quantile(0.99));
-      }
+      byKind.set(label(kind), rate(latencies(kind).since(earlier.latencies(kind)), seconds));
     }
     ObjectNode failed = json.putObject("errorsPerSecond");
     errors.forEach(
@@ -107,8 +108,33 @@ record Sample(
     return lookupsSince(earlier, table).perSecond(secondsSince(earlier));
   }
 
+  /** The rate of one protocol's requests, and that of its hits. */
+  ObjectNode since(Sample earlier, Protocol protocol) {
+    double seconds = secondsSince(earlier);
+    long all =
+        Stream.of(RequestKind.values())
+            .mapToLong(
+                kind -> latencies(protocol, kind).since(earlier.latencies(protocol, kind)).count())
+            .sum();
+    Latencies hits =
+        latencies(protocol, RequestKind.HIT).since(earlier.latencies(protocol, RequestKind.HIT));
+    return Json.object().put("perSecond", (double) all / seconds).set("hit", rate(hits, seconds));
+  }
+
   Latencies latencies(RequestKind kind) {
-    return requests.getOrDefault(kind, Latencies.NONE);
+    return latencies(Protocol.HTTP, kind).plus(latencies(Protocol.DAX, kind));
+  }
+
+  private Latencies latencies(Protocol protocol, RequestKind kind) {
+    return requests.getOrDefault(protocol, Map.of()).getOrDefault(kind, Latencies.NONE);
+  }
+
+  private static ObjectNode rate(Latencies latencies, double seconds) {
+    ObjectNode json = Json.object().put("perSecond", (double) latencies.count() / seconds);
+    return latencies.count() == 0
+        ? json
+        : json.put("p50Seconds", latencies.quantile(0.5))
+            .put("p99Seconds", latencies.quantile(0.99));
   }
 
   private Lookups lookupsSince(Sample earlier, TableStats table) {

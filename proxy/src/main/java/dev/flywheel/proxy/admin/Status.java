@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.proxy.metrics.Metrics;
+import dev.flywheel.proxy.metrics.Protocol;
 import dev.flywheel.proxy.metrics.RequestKind;
 import dev.flywheel.proxy.metrics.StoreFigures;
 import java.time.Duration;
@@ -92,6 +93,13 @@ public final class Status {
     ObjectNode errors = json.putObject("errors");
     now.errors().forEach((kind, count) -> errors.put(label(kind), count));
     json.set("recent", now.since(recent.getFirst()));
+    ObjectNode protocols = json.putObject("protocols");
+    for (Protocol protocol : Protocol.values()) {
+      protocols.set(
+          protocol.label(),
+          now.since(recent.getFirst(), protocol)
+              .put("connections", metrics.requests().connections(protocol)));
+    }
     CacheAdmin cache = metrics.cache();
     if (cache != null) {
       json.set("cache", cacheStatus.toJson(cache, table, now, recent.getFirst()));

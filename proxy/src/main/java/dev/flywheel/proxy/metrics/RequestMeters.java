@@ -1,5 +1,7 @@
 package dev.flywheel.proxy.metrics;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
@@ -21,20 +23,24 @@ public final class RequestMeters implements Exposition.Source {
 
   private static final int OUTCOMES = CacheOutcome.values().length;
 
+  private static final int PROTOCOLS = Protocol.values().length;
+
   private record Series(
+      Protocol protocol,
       Operation operation,
       CacheOutcome outcome,
       LatencyHistogram latency,
       Map<String, LongAdder> byTable) {}
 
   private final AtomicReferenceArray<Series> series =
-      new AtomicReferenceArray<>(Operation.values().length * OUTCOMES);
-  private final LongAdder connections = new LongAdder();
+      new AtomicReferenceArray<>(Operation.values().length * OUTCOMES * PROTOCOLS);
+  private final Map<Protocol, LongAdder> connections =
+      Map.of(Protocol.HTTP, new LongAdder(), Protocol.DAX, new LongAdder());
   private final ErrorCounts errors = new ErrorCounts();
   private final SlowLog slowLog = new SlowLog();
 
-  public void record(Operation operation, Reply reply, long nanos) {
-    Series found = series(operation, reply.outcome());
+  public void record(Protocol protocol, Operation operation, Reply reply, long nanos) {
+    Series found = series(protocol, operation, reply.outcome());
     found.latency().record(nanos);
     LongAdder count = found.byTable().get(reply.table());
     if (count == null) {
@@ -52,28 +58,34 @@ public final class RequestMeters implements Exposition.Source {
     return slowLog;
   }
 
-  public void connectionOpened() {
-    connections.increment();
+  public void connectionOpened(Protocol protocol) {
+    requireNonNull(connections.get(protocol)).increment();
   }
 
-  public void connectionClosed() {
-    connections.decrement();
+  public void connectionClosed(Protocol protocol) {
+    requireNonNull(connections.get(protocol)).decrement();
+  }
+
+  public long connections(Protocol protocol) {
+    return requireNonNull(connections.get(protocol)).sum();
   }
 
   public long connections() {
-    return connections.sum();
+    return connections(Protocol.HTTP) + connections(Protocol.DAX);
   }
 
   public long errors(ErrorKind kind) {
     return errors.total(kind);
   }
 
-  /** Every request so far, by kind. */
-  public Map<RequestKind, Latencies> latencies() {
+  /** Every request so far in this protocol, by kind. */
+  public Map<RequestKind, Latencies> latencies(Protocol protocol) {
     Map<RequestKind, Latencies> byKind = new EnumMap<>(RequestKind.class);
     for (Series one : used()) {
-      byKind.merge(
-          RequestKind.of(one.operation(), one.outcome()), one.latency().read(), Latencies::plus);
+      if (one.protocol() == protocol) {
+        byKind.merge(
+            RequestKind.of(one.operation(), one.outcome()), one.latency().read(), Latencies::plus);
+      }
     }
     return byKind;
   }
@@ -100,15 +112,24 @@ public final class RequestMeters implements Exposition.Source {
     for (Series one : used()) {
       String operation = one.operation().wireName();
       String cache = one.outcome().label();
-      durations.add(one.latency(), "operation", operation, "cache", cache);
+      String protocol = one.protocol().label();
+      durations.add(one.latency(), "operation", operation, "cache", cache, "protocol", protocol);
       one.byTable()
           .forEach(
               (table, count) ->
                   requests.add(
-                      count.doubleValue(), "operation", operation, "cache", cache, "table", table));
+                      count.doubleValue(),
+                      "operation",
+                      operation,
+                      "cache",
+                      cache,
+                      "table",
+                      table,
+                      "protocol",
+                      protocol));
     }
     errors.export(out.counter("errors", "Requests answered with an error."));
-    out.gauge("connections", "Open client connections.").add(connections.doubleValue());
+    out.gauge("connections", "Open client connections.").add((double) connections());
   }
 
   private List<Series> used() {
@@ -119,13 +140,15 @@ public final class RequestMeters implements Exposition.Source {
   }
 
   @SuppressWarnings("EnumOrdinal") // An array index that never leaves this class.
-  private Series series(Operation operation, CacheOutcome outcome) {
-    int index = operation.ordinal() * OUTCOMES + outcome.ordinal();
+  private Series series(Protocol protocol, Operation operation, CacheOutcome outcome) {
+    int index =
+        (operation.ordinal() * OUTCOMES + outcome.ordinal()) * PROTOCOLS + protocol.ordinal();
     if (series.get(index) == null) {
       series.compareAndSet(
           index,
           null,
-          new Series(operation, outcome, new LatencyHistogram(), new ConcurrentHashMap<>()));
+          new Series(
+              protocol, operation, outcome, new LatencyHistogram(), new ConcurrentHashMap<>()));
     }
     return series.get(index);
   }

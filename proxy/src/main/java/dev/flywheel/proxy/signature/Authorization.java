@@ -62,7 +62,11 @@ public record Authorization(
 
   /** A client that means another region's table must not be given this one's. */
   public void requireRegion(String served) {
-    if (!region.equals(served)) {
+    requireRegion(region, served);
+  }
+
+  static void requireRegion(String signed, String served) {
+    if (!signed.equals(served)) {
       throw invalid("Credential should be scoped to a valid region: this proxy serves " + served);
     }
   }
@@ -99,6 +103,17 @@ public record Authorization(
 
   public static DynamoException invalid(String message) {
     return new DynamoException(ErrorType.INVALID_SIGNATURE, message);
+  }
+
+  public static DynamoException unknownKey() {
+    return new DynamoException(
+        ErrorType.UNRECOGNIZED_CLIENT, "The security token included in the request is invalid.");
+  }
+
+  public static DynamoException mismatch() {
+    return invalid(
+        "The request signature we calculated does not match the signature you provided. Check"
+            + " your AWS Secret Access Key and signing method.");
   }
 
   private static String required(Map<String, String> parameters, String name) {

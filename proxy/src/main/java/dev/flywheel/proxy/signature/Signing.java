@@ -52,13 +52,25 @@ public final class Signing {
         Arrays.stream(names).map(n -> AsciiString.of("\n" + n + ":")).toArray(AsciiString[]::new);
     try {
       sha256 = MessageDigest.getInstance("SHA-256");
-      mac = Mac.getInstance("HmacSHA256");
+    } catch (GeneralSecurityException e) {
+      throw new AssertionError("Every Java platform has SHA-256", e);
+    }
+    mac = signer(secret, authorization.scope());
+  }
+
+  /**
+   * What signs for a secret within a scope, such as {@code 20260101/us-east-1/dax/aws4_request}.
+   */
+  static Mac signer(String secret, String scope) {
+    try {
+      Mac mac = Mac.getInstance("HmacSHA256");
       mac.init(new SecretKeySpec(("AWS4" + secret).getBytes(UTF_8), mac.getAlgorithm()));
-      for (String part : authorization.scope().split("/", -1)) {
+      for (String part : scope.split("/", -1)) {
         mac.init(new SecretKeySpec(mac.doFinal(part.getBytes(UTF_8)), mac.getAlgorithm()));
       }
+      return mac;
     } catch (GeneralSecurityException e) {
-      throw new AssertionError("Every Java platform has SHA-256 and its HMAC", e);
+      throw new AssertionError("Every Java platform has HmacSHA256", e);
     }
   }
 

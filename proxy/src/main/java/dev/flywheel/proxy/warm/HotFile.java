@@ -16,7 +16,6 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -38,16 +37,6 @@ public record HotFile(Path path, String backend) {
 
   /** The only operations that are taken from a file, so that none can write. */
   private static final List<Operation> READS = List.of(Operation.GET_ITEM, Operation.QUERY);
-
-  /** Makes the file's folder, for its owner alone, and checks that it can be written. */
-  public void prepare() throws IOException {
-    if (!Files.isDirectory(folder())) {
-      Files.createDirectories(
-          folder(),
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    }
-    Files.delete(createTemporary());
-  }
 
   /**
    * Replaces the file in one step. The coldest reads are left out of one that would be too long.

@@ -5,6 +5,7 @@ import static dev.flywheel.proxy.http.Client.request;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.proxy.http.Client.Response;
 import dev.flywheel.proxy.http.TestServer.Call;
@@ -136,7 +137,7 @@ class ConnectionTest {
   void aBackendCanMoveWorkOffTheEventLoopAndBack() throws Exception {
     try (Client client = SERVER.connect()) {
       Call call = SERVER.serve(client);
-      HttpCaller caller = (HttpCaller) call.request().caller();
+      Caller caller = call.request().caller();
       CompletableFuture<List<Object>> seen = new CompletableFuture<>();
 
       CompletableFuture.supplyAsync(Context::isOnWorkerThread, caller.workers())

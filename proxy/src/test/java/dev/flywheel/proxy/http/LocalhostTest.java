@@ -6,6 +6,9 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.flywheel.proxy.metrics.RequestMeters;
+import dev.flywheel.proxy.socket.EventLoops;
+import dev.flywheel.proxy.socket.Listener;
+import dev.flywheel.proxy.socket.Ports;
 import io.netty.util.NetUtil;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -27,6 +30,8 @@ class LocalhostTest {
 
   private final Vertx vertx = EventLoops.start(2);
 
+  private Ports ports;
+
   @BeforeEach
   void requireIpv6() throws IOException {
     assumeTrue(NetworkInterface.getByInetAddress(NetUtil.LOCALHOST6) != null, "needs ::1");
@@ -40,8 +45,7 @@ class LocalhostTest {
   @ParameterizedTest
   @ValueSource(strings = {"127.0.0.1", "localhost"})
   void bothAddressesAreServedUntilTheStop(String host) throws IOException {
-    ApiServer api = start(host, 0);
-    int port = api.port();
+    int port = start(host, 0);
     for (InetAddress address : BOTH) {
       Socket socket = new Socket(address, port);
       try (Client client = new Client(socket, socket)) {
@@ -49,7 +53,7 @@ class LocalhostTest {
       }
     }
 
-    api.drain(Duration.ofSeconds(30)).await();
+    ports.drain(Duration.ofSeconds(30)).await();
 
     for (InetAddress address : BOTH) {
       await()
@@ -68,13 +72,13 @@ class LocalhostTest {
     }
   }
 
-  private ApiServer start(String host, int port) {
+  private int start(String host, int port) {
     Gate closed =
         () ->
             (head, body) -> {
               throw new AssertionError("No request is a POST");
             };
-    Listener listener = new Listener(host, port, 2, null, false, 1 << 26);
-    return ApiServer.start(vertx, listener, closed, new RequestMeters()).await();
+    ports = Ports.start(vertx, new Listener(host, 2, null, 1 << 26), new RequestMeters()).await();
+    return ports.open(port, new HttpDoor(closed, false)).await();
   }
 }

@@ -3,6 +3,7 @@ package dev.flywheel.proxy.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.flywheel.proxy.socket.Listener;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;

@@ -5,6 +5,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.proxy.metrics.RequestMeters;
+import dev.flywheel.proxy.socket.Listener;
+import dev.flywheel.proxy.socket.Ports;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -38,7 +40,8 @@ final class TestServer implements AutoCloseable {
   final BlockingQueue<Call> calls = new LinkedBlockingQueue<>();
   final RequestMeters meters = new RequestMeters();
   final Vertx vertx;
-  final ApiServer api;
+  final Ports ports;
+  private final int port;
   private final boolean tls;
 
   TestServer() {
@@ -50,9 +53,10 @@ final class TestServer implements AutoCloseable {
     VertxOptions options = new VertxOptions().setEventLoopPoolSize(1).setWorkerPoolSize(1);
     vertx = Vertx.builder().with(options).withTransport(transport).build();
     Listener listener =
-        new Listener("127.0.0.1", 0, 1, tls ? TestCertificate.ONE.files() : null, true, SPARE_HEAP);
+        new Listener("127.0.0.1", 1, tls ? TestCertificate.ONE.files() : null, SPARE_HEAP);
     Gate gate = () -> (head, body) -> request -> called(head, request);
-    api = ApiServer.start(vertx, listener, gate, meters).await();
+    ports = Ports.start(vertx, listener, meters).await();
+    port = ports.open(0, new HttpDoor(gate, true)).await();
   }
 
   private CompletableFuture<Reply> called(Head head, Request request) {
@@ -77,7 +81,7 @@ final class TestServer implements AutoCloseable {
   Client connect() throws IOException {
     Socket socket = new Socket();
     socket.setReceiveBufferSize(64 * 1024);
-    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), api.port()));
+    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     return new Client(socket, tls ? TestCertificate.ONE.secure(socket) : socket);
   }
 

@@ -116,7 +116,7 @@ class WriteReplyTest {
       client.send(request("UpdateItem", RETURNS_ITEM));
       Call call = server.nextCall();
       client.send(request("PutItem", " ".repeat(150_000)));
-      var stopped = server.api.drain(Duration.ofSeconds(30));
+      var stopped = server.ports.drain(Duration.ofSeconds(30));
       assertThat(idle.in.read()).isEqualTo(-1);
       call.answer(400_000);
 

@@ -28,7 +28,9 @@ class MetricsTest {
     for (int i = 1; i <= 60; i++) {
       fail(400, "{\"__type\":\"x#" + "E".repeat(i) + "\"}");
     }
-    metrics.requests().record(Operation.GET_ITEM, Reply.error(ErrorType.THROTTLING, ""), 1);
+    metrics
+        .requests()
+        .record(Protocol.HTTP, Operation.GET_ITEM, Reply.error(ErrorType.THROTTLING, ""), 1);
 
     String scrape = metrics.scrape();
     assertThat(scrape.lines().filter(line -> line.contains("error=\"E")))
@@ -73,6 +75,6 @@ class MetricsTest {
 
   private void fail(int status, String body) {
     Reply reply = Reply.of(status, body.getBytes(StandardCharsets.UTF_8));
-    metrics.requests().record(Operation.GET_ITEM, reply, 1);
+    metrics.requests().record(Protocol.HTTP, Operation.GET_ITEM, reply, 1);
   }
 }

@@ -37,12 +37,15 @@ export function showSummary(status) {
 }
 
 /** Until the first request, says where to send one. Its text stays put, so that it can be copied. */
-function showFirstSteps({endpoint, requests}) {
+function showFirstSteps({endpoint, daxEndpoint, requests}) {
   byId('first-steps').hidden = Object.values(requests).some(Boolean);
-  const address = endpoint.replace(/\/\/(0\.0\.0\.0|\[::])/, `//${location.hostname}`);
+  const reachable = (url) => url.replace(/\/\/(0\.0\.0\.0|\[::])/, `//${location.hostname}`);
+  const address = reachable(endpoint);
   if (byId('endpoint').textContent !== address) {
     byId('endpoint').textContent = address;
     byId('first-command').textContent = `aws dynamodb list-tables --endpoint-url ${address}`;
+    byId('first-dax').hidden = !daxEndpoint;
+    byId('dax-endpoint').textContent = reachable(daxEndpoint ?? '');
   }
 }
 
@@ -69,7 +72,12 @@ function fleetFigure({linkUp, present, silent, roundTripSeconds}) {
   return figure('Fleet', format.count(present, 'member'), note, silent ? 'bad' : '');
 }
 
-function cacheFigures({cache, recent, fleet}) {
+function protocolFigure(name, {perSecond, hit, connections}) {
+  const note = `median hit ${format.duration(hit.p50Seconds)} · ${format.count(connections, 'connection')}`;
+  return figure(`${name} requests`, `${format.number(perSecond)}/s`, note);
+}
+
+function cacheFigures({cache, recent, fleet, protocols, daxEndpoint}) {
   const {hit, miss, uncached_read: read, write} = recent.requests;
   const total = (field) => sum(cache.tables, (table) => table[field]);
   const saved = recent.readUnitsSavedPerSecond;
@@ -88,6 +96,7 @@ function cacheFigures({cache, recent, fleet}) {
     figure('Memory', format.bytes(cache.sizeBytes),
       `of ${format.bytes(cache.limitBytes)} · ${format.number(cache.entries)} entries`),
     ...(fleet ? [fleetFigure(fleet)] : []),
+    ...(daxEndpoint ? [protocolFigure('HTTP', protocols.http), protocolFigure('DAX', protocols.dax)] : []),
   ];
 }
 

@@ -1,0 +1,219 @@
+package dev.flywheel.proxy.dax;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.CacheControl;
+import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Caller;
+import dev.flywheel.protocol.Operation;
+import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.table.TableSchema;
+import dev.flywheel.protocol.value.Item;
+import dev.flywheel.protocol.value.ItemLimits;
+import dev.flywheel.protocol.value.Utf8;
+import dev.flywheel.proxy.dax.cbor.Cbor;
+import dev.flywheel.proxy.dax.cbor.CborReader;
+import dev.flywheel.proxy.dax.cbor.MalformedException;
+import dev.flywheel.proxy.dax.codec.AttributeList;
+import dev.flywheel.proxy.dax.codec.DaxCall;
+import dev.flywheel.proxy.dax.codec.Definitions;
+import dev.flywheel.proxy.dax.codec.Errors;
+import dev.flywheel.proxy.dax.codec.Method;
+import dev.flywheel.proxy.dax.codec.Replies;
+import dev.flywheel.proxy.dax.codec.ReplyForm;
+import dev.flywheel.proxy.dax.codec.Translation;
+import dev.flywheel.proxy.socket.Exchange;
+import io.netty.channel.Channel;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/** Answers one connection's calls, one at a time. */
+final class DaxCalls {
+  /** Translating more would hold up the event loop's other requests. */
+  private static final int INLINE_BYTES = 8 * 1024;
+
+  private final DaxDoor door;
+  private final Channel channel;
+  private final Exchange exchange;
+  private final Caller caller;
+  private final ConnectionAccess access;
+  private final MemoryBudget.Share room;
+  private final DaxReplies replies;
+  private volatile boolean metMalformed;
+
+  /** The room is that of the call under way. */
+  DaxCalls(
+      DaxDoor door,
+      Channel channel,
+      Exchange exchange,
+      ConnectionAccess access,
+      MemoryBudget.Share room) {
+    this.door = door;
+    this.channel = channel;
+    this.exchange = exchange;
+    this.caller = exchange.caller();
+    this.access = access;
+    this.room = room;
+    this.replies = new DaxReplies(door.lists, caller);
+  }
+
+  static DynamoException errorFor(MalformedException malformed) {
+    return new DynamoException(
+        ErrorType.SERIALIZATION, "This is not DAX's protocol: " + malformed.getMessage());
+  }
+
+  /** Whether a call's arguments were malformed, so that the connection must end. */
+  boolean metMalformed() {
+    return metMalformed;
+  }
+
+  void serve(Method method, byte[] message, boolean fromGo) {
+    DaxMemos.Key call = new DaxMemos.Key(method, message, fromGo);
+    if (message.length > INLINE_BYTES) {
+      caller.workers().execute(() -> exchange.await(guarded(() -> answer(call))));
+    } else {
+      exchange.await(guarded(() -> answer(call)));
+    }
+  }
+
+  private CompletableFuture<Reply> guarded(Supplier<CompletableFuture<Reply>> step) {
+    try {
+      return step.get();
+    } catch (MalformedException malformed) {
+      metMalformed = true;
+      return CompletableFuture.failedFuture(errorFor(malformed));
+    } catch (RuntimeException | Error fault) {
+      return CompletableFuture.failedFuture(fault);
+    }
+  }
+
+  private CompletableFuture<Reply> answer(DaxMemos.Key call) {
+    DaxGate.Pass pass = access.pass();
+    Operation operation = call.method().operation();
+    if (operation == null) {
+      return define(call.method(), argumentsOf(call), pass);
+    }
+    long version = door.schemas.version();
+    DaxMemos.Memo memo = door.memos.find(call, version);
+    if (memo == null) {
+      return translate(call, operation, pass.backend(), version);
+    }
+    Request request =
+        new Request(operation, operation.target(), memo.request(), CacheControl.DEFAULT, caller);
+    CompletableFuture<Reply> answer = pass.backend().handle(request);
+    return answer.isDone() && memo.renders(answer.join())
+        ? completedFuture(memo.rendered())
+        : answer.thenCompose(reply -> render(call, request, memo.form(), reply, version));
+  }
+
+  private CompletableFuture<Reply> translate(
+      DaxMemos.Key call, Operation operation, Backend backend, long version) {
+    DaxCall decoded = new DaxCall(call.method(), argumentsOf(call), call.fromGo());
+    boolean onWorker = call.message().length > INLINE_BYTES;
+    CompletableFuture<KeySchemas.Found> lookedUp = door.schemas.of(decoded.tables(), backend);
+    Executor thread =
+        lookedUp.isDone() ? Runnable::run : onWorker ? caller.workers() : caller::resume;
+    return lookedUp.thenComposeAsync(
+        found ->
+            guarded(
+                () -> {
+                  if (found.failure() != null) {
+                    return completedFuture(Errors.translate(found.failure()));
+                  }
+                  Translation translation =
+                      decoded.translate(new Known(found.tables(), door.lists), room);
+                  Request request = Request.of(operation, translation.request()).from(caller);
+                  ReplyForm form = translation.form();
+                  return exchange
+                      .send(backend, request, onWorker)
+                      .thenCompose(reply -> render(call, request, form, reply, version));
+                }),
+        thread);
+  }
+
+  private CompletableFuture<Reply> render(
+      DaxMemos.Key call, Request request, ReplyForm form, Reply reply, long version) {
+    return replies
+        .render(reply, form, !request.operation().effect().onlyReads())
+        .thenApply(
+            rendered -> {
+              if (rendered.isOk() && reply.outcome() == CacheOutcome.HIT) {
+                door.memos.keep(
+                    call, new DaxMemos.Memo(version, request.body(), form, reply.body(), rendered));
+              }
+              return rendered;
+            });
+  }
+
+  /** The protocol's own methods. */
+  private CompletableFuture<Reply> define(Method method, List<Cbor> arguments, DaxGate.Pass pass) {
+    return switch (method) {
+      case DEFINE_KEY_SCHEMA -> {
+        String table = arguments.get(0).asText();
+        yield door.schemas
+            .afresh(table, pass.backend())
+            .thenApply(
+                found ->
+                    found.failure() != null
+                        ? Errors.translate(found.failure())
+                        : Replies.keySchema(requireNonNull(found.tables().get(table)).key()));
+      }
+      case DEFINE_ATTRIBUTE_LIST ->
+          completedFuture(Replies.names(door.lists.namesOf(arguments.get(0).asLong())));
+      case DEFINE_ATTRIBUTE_LIST_ID -> {
+        if (pass.readOnly()) {
+          throw new DynamoException(
+              ErrorType.ACCESS_DENIED,
+              "The access key is not authorized to write, because it is read-only");
+        }
+        AttributeList list = AttributeList.of(namesIn(arguments.get(0)));
+        yield door.lists.store(List.of(list)).thenApply(stored -> Replies.id(list));
+      }
+      default ->
+          completedFuture(
+              Replies.endpoints(
+                  Objects.requireNonNullElse(
+                      door.advertised, (InetSocketAddress) channel.localAddress())));
+    };
+  }
+
+  /** A list is kept for good, so one that no item could have is refused. */
+  private static List<String> namesIn(Cbor list) {
+    List<String> names =
+        list.asList().stream().map(Cbor::asText).map(ItemLimits::checkName).toList();
+    MalformedException.require(Set.copyOf(names).size() == names.size(), "a list repeats a name");
+    if (names.stream().mapToLong(Utf8::length).sum() > Item.MAX_SIZE) {
+      throw DynamoException.validation("Item size has exceeded the maximum allowed size");
+    }
+    return names;
+  }
+
+  private List<Cbor> argumentsOf(DaxMemos.Key call) {
+    return new CborReader(call.message(), room).remainingValues();
+  }
+
+  private record Known(Map<String, TableSchema> tables, AttributeLists lists)
+      implements Definitions {
+    @Override
+    public TableSchema table(String name) {
+      return requireNonNull(tables.get(name));
+    }
+
+    @Override
+    public List<String> attributeList(long id) {
+      return lists.namesOf(id);
+    }
+  }
+}

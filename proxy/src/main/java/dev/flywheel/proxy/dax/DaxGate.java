@@ -1,0 +1,24 @@
+package dev.flywheel.proxy.dax;
+
+import dev.flywheel.protocol.Backend;
+import dev.flywheel.proxy.signature.DaxSignature;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a DAX connection may do. */
+@FunctionalInterface
+public interface DaxGate {
+  /**
+   * What a connection's latest authorisation allows it, or none.
+   *
+   * @throws dev.flywheel.protocol.error.DynamoException if nothing
+   */
+  Pass pass(@Nullable DaxSignature signature);
+
+  /**
+   * The backend that a connection may use.
+   *
+   * @param stands turns false when the gate must be asked again
+   */
+  record Pass(Backend backend, boolean readOnly, BooleanSupplier stands) {}
+}
