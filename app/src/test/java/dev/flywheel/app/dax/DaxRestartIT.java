@@ -1,7 +1,6 @@
 package dev.flywheel.app.dax;
 
 import static dev.flywheel.app.harness.Api.json;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,7 +9,6 @@ import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Launched;
 import dev.flywheel.app.harness.Programs;
-import dev.flywheel.protocol.json.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,10 +1,7 @@
 package dev.flywheel.app.dax;
 
-import dev.flywheel.app.harness.Api;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.protocol.json.Json;
+import dev.flywheel.app.harness.Api;
 import java.util.Base64;
 import java.util.List;
 import java.util.SplittableRandom;

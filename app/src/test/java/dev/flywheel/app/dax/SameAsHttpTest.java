@@ -1,6 +1,5 @@
 package dev.flywheel.app.dax;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -121,10 +120,7 @@ class SameAsHttpTest {
 
   private static void createTable(DynamoDbClient sdk, String json) {
     sdk.createTable(
-        (CreateTableRequest)
-            SdkJson.build(
-                CreateTableRequest.builder(),
-                Api.json(json)));
+        (CreateTableRequest) SdkJson.build(CreateTableRequest.builder(), Api.json(json)));
   }
 
   private static double daxHits() {

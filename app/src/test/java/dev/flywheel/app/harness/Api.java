@@ -1,9 +1,9 @@
 package dev.flywheel.app.harness;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.json.Json;
 import java.net.URI;
 import java.net.http.HttpClient;

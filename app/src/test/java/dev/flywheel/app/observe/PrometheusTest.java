@@ -51,7 +51,8 @@ class PrometheusTest {
         Flywheel proxy =
             Flywheel.start(
                 "--upstream=" + store.endpoint(),
-                "--fleet=" + link.url(), "--dax-port=0",
+                "--fleet=" + link.url(),
+                "--dax-port=0",
                 "--audit-interval=1ms",
                 "--audit-budget=100%");
         ServerSocket silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());

@@ -135,7 +135,7 @@ public abstract class Connection {
   /** Returns false if it must wait. */
   private boolean step() {
     return switch (state) {
-      case READING -> draining && !isMidRequest() ? startClosing() : read();
+      case READING -> (draining && !isMidRequest()) ? startClosing() : read();
       case ASKING -> false;
       case SENDING -> !output.isBackedUp() && (lastRequest ? startClosing() : enter(State.READING));
       case CLOSING, CLOSED -> {

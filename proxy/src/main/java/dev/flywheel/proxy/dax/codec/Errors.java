@@ -59,7 +59,8 @@ public final class Errors {
     boolean hasReasons = !actions.isEmpty() && reasons.size() == actions.size();
     List<Integer> codes = codesOf(error);
     // Java's current client retries by the status alone.
-    int status = codes.equals(AUTHORIZE_AGAIN) ? ErrorType.SERVICE_UNAVAILABLE.status() : error.status();
+    int status =
+        codes.equals(AUTHORIZE_AGAIN) ? ErrorType.SERVICE_UNAVAILABLE.status() : error.status();
     return error.translated(
         Encoder.bytes(
             lists,

@@ -43,7 +43,11 @@ record Options(@Nullable Projection projection, @Nullable Cbor startKey) {
                 "ReturnValues",
                 choice(value, 1, "NONE", "ALL_OLD", "UPDATED_OLD", "ALL_NEW", "UPDATED_NEW"));
         case 8 -> expressions.addUpdate(value);
-        case 9 -> startKey = value.asBytes().length == 0 ? null : value; // Java's first client sends an empty one for none.
+        case 9 ->
+            startKey =
+                value.asBytes().length == 0
+                    ? null
+                    : value; // Java's first client sends an empty one for none.
         case 10 -> expressions.addCondition("FilterExpression", value);
         case 11 -> request.put("IndexName", value.asText());
         case 13 -> request.put("Limit", value.asLong());
