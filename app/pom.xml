@@ -161,6 +161,12 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>dynamodb-streams-kinesis-adapter</artifactId>
+          <version>2.0.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.microsoft.playwright</groupId>
           <artifactId>playwright</artifactId>
           <version>1.64.0</version>
@@ -175,6 +181,31 @@
       </dependencies>
       <build>
         <plugins>
+          <!-- An S3 server, which tests run as a program of its own. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>s3proxy</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.gaul</groupId>
+                      <artifactId>s3proxy</artifactId>
+                      <version>4.1.0</version>
+                      <classifier>jar-with-dependencies</classifier>
+                      <destFileName>s3proxy.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/programs</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>build-helper-maven-plugin</artifactId>

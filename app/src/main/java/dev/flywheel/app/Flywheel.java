@@ -49,6 +49,17 @@ public final class Flywheel implements AutoCloseable {
     return server.adminEndpoint();
   }
 
+  /**
+   * Empties the bundled store and the cache, and loads {@code --seed} again: for use between tests.
+   * Tables, streams, backups and scaling policies all go. Buckets stay.
+   *
+   * @throws IllegalStateException if it has an upstream in place of the bundled store
+   * @throws IllegalArgumentException if the seed has become faulty
+   */
+  public void reset() {
+    server.reset();
+  }
+
   /** Finishes the requests under way, and frees the ports, threads and data folder. */
   @Override
   public void close() {

@@ -4,7 +4,9 @@ import dev.flywheel.app.config.UserError;
 import dev.flywheel.app.server.MemoryPlan;
 import dev.flywheel.app.server.ServerCommand;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Prints the memory flags for the JVM that is to run a server's command line. The launcher asks
@@ -14,7 +16,7 @@ public final class MemoryFlags {
   private MemoryFlags() {}
 
   public static void main(String[] args) {
-    List<String> usual = mayChooseCacheSize(args) ? null : MemoryPlan.usualJavaFlags();
+    List<String> usual = mayChooseMemory(args) ? null : MemoryPlan.usualJavaFlags();
     if (usual != null) {
       System.out.println(String.join(" ", usual));
       return;
@@ -35,12 +37,14 @@ public final class MemoryFlags {
     }
   }
 
-  /** Reading the options takes a quarter of a start, and with memory to spare only this matters. */
-  private static boolean mayChooseCacheSize(String[] args) {
+  /** Reading the options takes a quarter of a start, and with memory to spare only these matter. */
+  private static boolean mayChooseMemory(String[] args) {
     String line = String.join(" ", args);
-    return line.contains("--cache-size")
-        || line.contains("--config")
-        || System.getenv("FLYWHEEL_CACHE_SIZE") != null
-        || System.getenv("FLYWHEEL_CONFIG") != null;
+    return Stream.of("cache-size", "config", "in-memory")
+        .anyMatch(
+            name ->
+                line.contains("--" + name)
+                    || System.getenv("FLYWHEEL_" + name.toUpperCase(Locale.ROOT).replace('-', '_'))
+                        != null);
   }
 }

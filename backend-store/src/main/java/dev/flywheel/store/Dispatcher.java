@@ -12,6 +12,7 @@ import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.View;
+import dev.flywheel.store.job.StoreParts;
 import dev.flywheel.store.partiql.StatementOperations;
 import dev.flywheel.store.read.GetOperations;
 import dev.flywheel.store.read.PageOperations;
@@ -33,20 +34,18 @@ final class Dispatcher {
   private final CatalogEditor editor;
   private final InstantSource clock;
   private final TableOperations tables;
+  private final Features features;
   private final WriteOperations writes;
   private final Transactions transactions;
   private final StatementOperations statements;
 
-  Dispatcher(
-      Ledger ledger,
-      CatalogEditor editor,
-      ItemWriter writer,
-      RequestTokens tokens,
-      StoreSettings settings) {
-    this.ledger = ledger;
-    this.editor = editor;
-    this.clock = settings.clock();
-    this.tables = new TableOperations(editor, settings.enforceCapacity());
+  Dispatcher(StoreParts parts, RequestTokens tokens, Features features) {
+    ItemWriter writer = parts.writer();
+    this.ledger = parts.ledger();
+    this.editor = parts.editor();
+    this.clock = parts.clock();
+    this.tables = parts.tables();
+    this.features = features;
     this.writes = new WriteOperations(writer);
     this.transactions = new Transactions(writer, tokens);
     this.statements = new StatementOperations(ledger, writer, transactions);
@@ -124,25 +123,21 @@ final class Dispatcher {
       case DESCRIBE_STREAM -> StreamDescriptions.describe(new Parameters(json), view.catalog());
       case GET_SHARD_ITERATOR -> ShardReader.iterator(new Parameters(json), view, clock.millis());
       case GET_RECORDS -> ShardReader.records(new Parameters(json), view, clock.millis(), meter);
-      default -> throw unsupported(operation);
+      default -> features.describe(operation, new Parameters(json), view);
     };
   }
 
   private ObjectNode manage(Operation operation, JsonNode json) {
     return switch (operation) {
       case CREATE_TABLE -> tables.create(new Parameters(json));
-      case DELETE_TABLE -> tables.delete(new Parameters(json));
-      case UPDATE_TABLE -> TableUpdate.run(new Parameters(json), editor);
+      case DELETE_TABLE -> tables.delete(new Parameters(json), features::beforeDrop);
+      case UPDATE_TABLE ->
+          TableUpdate.run(
+              new Parameters(json), editor, features.replicaUpdates(new Parameters(json)));
       case UPDATE_TIME_TO_LIVE -> TimeToLiveOperations.update(new Parameters(json), editor);
       case TAG_RESOURCE -> TagOperations.tag(new Parameters(json), editor);
       case UNTAG_RESOURCE -> TagOperations.untag(new Parameters(json), editor);
-      default -> throw unsupported(operation);
+      default -> features.manage(operation, new Parameters(json));
     };
-  }
-
-  private static DynamoException unsupported(Operation operation) {
-    return new DynamoException(
-        ErrorType.UNKNOWN_OPERATION,
-        "Flywheel's bundled store does not support " + operation.wireName());
   }
 }

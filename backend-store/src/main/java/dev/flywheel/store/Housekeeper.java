@@ -1,20 +1,21 @@
 package dev.flywheel.store;
 
-import dev.flywheel.protocol.ChangeListener;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.index.Backfill;
+import dev.flywheel.store.job.FaultLog;
+import dev.flywheel.store.job.StoreParts;
 import dev.flywheel.store.stream.StreamTrimmer;
 import dev.flywheel.store.transaction.RequestTokens;
 import dev.flywheel.store.write.ExpirySweeper;
-import dev.flywheel.store.write.ItemWriter;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The store's one background thread: backfills, expiry, splits and trimming. It works in short
- * steps, so that no job starves another, and judges what is due by the store's clock.
+ * The thread for the store's routine work: backfills, expiry, splits, scaling and trimming. It
+ * works in short steps, so that no job starves another, and judges what is due by the store's
+ * clock.
  */
 final class Housekeeper implements AutoCloseable {
 
@@ -26,6 +27,7 @@ final class Housekeeper implements AutoCloseable {
   private final CatalogEditor editor;
   private final RequestTokens tokens;
   private final InstantSource clock;
+  private final Features features;
   private final Backfill backfill;
   private final ExpirySweeper sweeper;
   private final Splitter splitter;
@@ -35,19 +37,14 @@ final class Housekeeper implements AutoCloseable {
   private long trimmedAt;
   private final FaultLog faults = new FaultLog();
 
-  Housekeeper(
-      Ledger ledger,
-      CatalogEditor editor,
-      ItemWriter writer,
-      RequestTokens tokens,
-      StoreSettings settings,
-      ChangeListener listener) {
-    this.ledger = ledger;
-    this.editor = editor;
+  Housekeeper(StoreParts parts, RequestTokens tokens, StoreSettings settings, Features features) {
+    this.ledger = parts.ledger();
+    this.editor = parts.editor();
+    this.features = features;
     this.tokens = tokens;
     this.clock = settings.clock();
-    this.backfill = new Backfill(ledger, editor, listener);
-    this.sweeper = new ExpirySweeper(ledger, writer, clock, listener);
+    this.backfill = new Backfill(ledger, editor, parts.listener());
+    this.sweeper = new ExpirySweeper(ledger, parts.writer(), clock, parts.listener());
     this.splitter = new Splitter(ledger, editor, settings);
     this.sampledAt = clock.millis();
   }
@@ -96,9 +93,11 @@ final class Housekeeper implements AutoCloseable {
       trimmedAt = now;
       StreamTrimmer.trim(ledger, editor, now);
       tokens.forgetExpired();
+      features.trim(now);
       ledger.synced().join();
     }
     boolean filling = backfill.step();
-    return sweeper.step() || filling;
+    boolean trimming = features.step(now);
+    return sweeper.step() || filling || trimming;
   }
 }

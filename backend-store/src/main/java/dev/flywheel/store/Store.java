@@ -11,8 +11,14 @@ import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Ledger;
+import dev.flywheel.store.catalog.WrongRegionException;
 import dev.flywheel.store.disk.Database;
 import dev.flywheel.store.disk.DiskException;
+import dev.flywheel.store.job.Background;
+import dev.flywheel.store.job.FaultLog;
+import dev.flywheel.store.job.Lag;
+import dev.flywheel.store.job.StoreParts;
+import dev.flywheel.store.table.TableOperations;
 import dev.flywheel.store.transaction.RequestTokens;
 import dev.flywheel.store.write.ItemWriter;
 import java.io.IOException;
@@ -39,6 +45,7 @@ public final class Store implements Backend, AutoCloseable {
 
   private final StoreSettings settings;
   private final Ledger ledger;
+  private final Features features;
   private final Dispatcher dispatcher;
   private final Housekeeper housekeeper;
   private final FaultLog faults = new FaultLog();
@@ -50,36 +57,77 @@ public final class Store implements Backend, AutoCloseable {
       new ForkJoinPool(
           Runtime.getRuntime().availableProcessors() + 2, Store::newWorker, null, true);
 
-  private Store(StoreSettings settings, Ledger ledger) {
+  private Store(StoreSettings settings, FeatureSettings given, Ledger ledger) {
     this.settings = settings;
     this.ledger = ledger;
     CatalogEditor editor = new CatalogEditor(ledger, settings.clock());
     ItemWriter writer = new ItemWriter(ledger, settings.clock(), settings.itemCollectionLimit());
+    StoreParts parts =
+        new StoreParts(
+            ledger,
+            editor,
+            writer,
+            new TableOperations(editor, settings.enforceCapacity()),
+            settings.clock(),
+            listeners,
+            new Background());
     RequestTokens tokens = new RequestTokens(ledger, settings.clock());
-    this.dispatcher = new Dispatcher(ledger, editor, writer, tokens, settings);
-    this.housekeeper = new Housekeeper(ledger, editor, writer, tokens, settings, listeners);
+    this.features = new Features(parts, given, settings.dataDir());
+    this.dispatcher = new Dispatcher(parts, tokens, features);
+    this.housekeeper = new Housekeeper(parts, tokens, settings, features);
+  }
+
+  /** See {@link #open(StoreSettings, FeatureSettings)}. */
+  public static Store open(StoreSettings settings) throws IOException {
+    return open(settings, new FeatureSettings());
   }
 
   /**
    * Opens a data folder, which is created if it is missing or empty.
    *
    * @throws IOException with a one-line message, if the folder is locked, unwritable, not a store's
-   *     or of an unknown format version
+   *     or of an unknown format version, or if the seed is faulty
    */
-  public static Store open(StoreSettings settings) throws IOException {
-    Database database = Database.open(settings.dataDir(), settings.memory());
+  public static Store open(StoreSettings settings, FeatureSettings features) throws IOException {
+    Database database =
+        features.inMemory
+            ? Database.inMemory(settings.memory())
+            : Database.open(settings.dataDir(), settings.memory());
+    Ledger ledger;
     try {
-      Store store = new Store(settings, new Ledger(database));
-      store.housekeeper.start();
-      return store;
-    } catch (DiskException | UncheckedIOException e) {
+      ledger = new Ledger(database, features.region, settings.clock());
+    } catch (WrongRegionException e) {
+      database.close();
+      throw new IOException("the data folder " + settings.dataDir() + " " + e.getMessage(), e);
+    } catch (DiskException | UncheckedIOException | IllegalArgumentException e) {
       database.close();
       throw new IOException(
           "the data folder " + settings.dataDir() + " is damaged: its tables cannot be read", e);
     }
+    Store store = new Store(settings, features, ledger);
+    try {
+      store.features.start();
+    } catch (IOException | RuntimeException e) {
+      store.close();
+      throw e;
+    }
+    store.housekeeper.start();
+    return store;
   }
 
-  /** Tells the listener of expired items, and of indexes whose backfill has ended. */
+  /** Drops all that the store holds, and loads its seed again. */
+  public void reset() throws IOException {
+    features.reset();
+  }
+
+  /** How far behind each replica, trigger and Kinesis destination is. */
+  public List<Lag> lags() {
+    return features.lags();
+  }
+
+  /**
+   * Tells the listener of expired and replicated items, and of tables that change by themselves.
+   */
   public void listen(ChangeListener listener) {
     listeners.add(listener);
   }
@@ -144,6 +192,7 @@ public final class Store implements Backend, AutoCloseable {
       LockSupport.parkNanos(1_000_000);
     }
     workers.shutdown();
+    features.close();
     try {
       ledger.close();
     } catch (IOException e) {

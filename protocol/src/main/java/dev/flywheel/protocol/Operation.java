@@ -3,7 +3,7 @@ package dev.flywheel.protocol;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The operations of DynamoDB and DynamoDB Streams. */
+/** The operations of DynamoDB, of its streams and its auto scaling, and between bundled stores. */
 public enum Operation {
   GET_ITEM("GetItem", Effect.READS_ITEMS),
   BATCH_GET_ITEM("BatchGetItem", Effect.READS_ITEMS),
@@ -78,6 +78,17 @@ public enum Operation {
   PUT_RESOURCE_POLICY("PutResourcePolicy", Effect.ADMINISTERS),
   DELETE_RESOURCE_POLICY("DeleteResourcePolicy", Effect.ADMINISTERS),
 
+  REGISTER_SCALABLE_TARGET(Service.AUTO_SCALING, "RegisterScalableTarget", Effect.ADMINISTERS),
+  DEREGISTER_SCALABLE_TARGET(Service.AUTO_SCALING, "DeregisterScalableTarget", Effect.ADMINISTERS),
+  PUT_SCALING_POLICY(Service.AUTO_SCALING, "PutScalingPolicy", Effect.ADMINISTERS),
+  DELETE_SCALING_POLICY(Service.AUTO_SCALING, "DeleteScalingPolicy", Effect.ADMINISTERS),
+  DESCRIBE_SCALABLE_TARGETS(Service.AUTO_SCALING, "DescribeScalableTargets", Effect.DESCRIBES),
+  DESCRIBE_SCALING_POLICIES(Service.AUTO_SCALING, "DescribeScalingPolicies", Effect.DESCRIBES),
+  DESCRIBE_SCALING_ACTIVITIES(Service.AUTO_SCALING, "DescribeScalingActivities", Effect.DESCRIBES),
+
+  /** One bundled store's changes, for another. A cache hears of them as of any outside write. */
+  REPLICATE(Service.REPLICATION, "Replicate", Effect.ADMINISTERS),
+
   /** Any other target. It may do anything. */
   UNKNOWN("Unknown", Effect.UNKNOWN);
 
@@ -102,6 +113,19 @@ public enum Operation {
     }
   }
 
+  private enum Service {
+    DYNAMODB("DynamoDB_20120810"),
+    STREAMS("DynamoDBStreams_20120810"),
+    AUTO_SCALING("AnyScaleFrontendService"),
+    REPLICATION("FlywheelReplication_1");
+
+    private final String targetPrefix;
+
+    Service(String targetPrefix) {
+      this.targetPrefix = targetPrefix;
+    }
+  }
+
   private static final Map<String, Operation> BY_TARGET = new HashMap<>();
 
   static {
@@ -115,10 +139,13 @@ public enum Operation {
   private final String target;
 
   Operation(String wireName, Effect effect) {
+    this(effect == Effect.READS_STREAM ? Service.STREAMS : Service.DYNAMODB, wireName, effect);
+  }
+
+  Operation(Service service, String wireName, Effect effect) {
     this.wireName = wireName;
     this.effect = effect;
-    String service = effect == Effect.READS_STREAM ? "DynamoDBStreams" : "DynamoDB";
-    this.target = service + "_20120810." + wireName;
+    this.target = service.targetPrefix + "." + wireName;
   }
 
   /** The operation that an {@code X-Amz-Target} header names, or {@link #UNKNOWN}. */

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -25,6 +26,7 @@ import picocli.CommandLine.ScopeType;
  */
 public final class Commands {
   private static final String CONFIG = "config";
+  private static final String FALLBACK = "default";
   private static final Set<String> WITHOUT_COMMAND = Set.of("-h", "--help", "-V", "--version");
 
   private final Supplier<Object> root;
@@ -76,7 +78,12 @@ public final class Commands {
     command.commandSpec().options().stream()
         .filter(Commands::isSettable)
         .forEach(option -> options.put(option.longestName(), option.getValue()));
-    return new Reading(command.commandSpec().userObject(), options, origins);
+    Set<String> given =
+        command.matchedOptions().stream()
+            .map(OptionSpec::longestName)
+            .filter(name -> !FALLBACK.equals(origins.get(name)))
+            .collect(Collectors.toSet());
+    return new Reading(command.commandSpec().userObject(), options, origins, given);
   }
 
   /** Notes in the map where each option came from that no flag set. */
@@ -123,7 +130,9 @@ public final class Commands {
         Stream.of("--upstream", "--data-dir")
             .filter(name -> command.commandSpec().findOption(name) != null)
             .toList();
-    if (choices.contains("--data-dir") && choices.stream().noneMatch(command::hasMatchedOption)) {
+    if (choices.contains("--data-dir")
+        && !command.matchedOptionValue("--in-memory", false)
+        && choices.stream().noneMatch(command::hasMatchedOption)) {
       throw new UserError(
           "this image needs %s (/data, on a volume): data kept in a container is lost with it"
               .formatted(String.join(" or ", choices)));
@@ -144,7 +153,7 @@ public final class Commands {
       return new Found(values, setting.place());
     }
     String fallback = fallbacks.get(name);
-    return fallback == null ? null : new Found(List.of(fallback), "default");
+    return fallback == null ? null : new Found(List.of(fallback), FALLBACK);
   }
 
   private @Nullable String variable(String name) {

@@ -2,16 +2,11 @@ package dev.flywheel.app.server;
 
 import dev.flywheel.app.config.Commands;
 import dev.flywheel.app.config.UserError;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 /**
@@ -25,11 +20,11 @@ public final class EmbeddedServer implements AutoCloseable {
   private static final class Servers {}
 
   private final Server server;
-  private final Path scratch;
+  private final Parts own;
 
-  private EmbeddedServer(Server server, Path scratch) {
+  private EmbeddedServer(Server server, Parts own) {
     this.server = server;
-    this.scratch = scratch;
+    this.own = own;
   }
 
   /** Takes the arguments of the command line, or throws {@link UserError}. */
@@ -42,7 +37,8 @@ public final class EmbeddedServer implements AutoCloseable {
    * name.
    */
   public static EmbeddedServer start(Supplier<Object> root, String... arguments) {
-    Path scratch = createScratch();
+    Parts own = new Parts();
+    Path scratch = own.scratchFolder();
     Map<String, String> fallbacks =
         Map.of(
             "port",
@@ -60,11 +56,11 @@ public final class EmbeddedServer implements AutoCloseable {
     try {
       if (new Commands(root, Map.of(), fallbacks).parse(arguments)
           instanceof ServerCommand command) {
-        return new EmbeddedServer(command.start(), scratch);
+        return new EmbeddedServer(command.start(), own);
       }
       throw new UserError("Only serve and store run inside another program");
     } catch (RuntimeException failure) {
-      delete(scratch);
+      own.close();
       throw failure;
     }
   }
@@ -81,6 +77,10 @@ public final class EmbeddedServer implements AutoCloseable {
     return server.daxEndpoint();
   }
 
+  public void reset() {
+    server.reset();
+  }
+
   /** Has the live page say that the upstream's latency is simulated. */
   public void labelAsSimulated(Duration latency) {
     server.status().simulates(latency);
@@ -89,26 +89,6 @@ public final class EmbeddedServer implements AutoCloseable {
   @Override
   public void close() {
     server.close();
-    if (Files.exists(scratch)) {
-      delete(scratch);
-    }
-  }
-
-  private static Path createScratch() {
-    try {
-      return Files.createTempDirectory("flywheel");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static void delete(Path folder) {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    own.close();
   }
 }

@@ -10,6 +10,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 
@@ -23,7 +24,7 @@ public record MemoryPlan(long limit, boolean hasStore, int processors) {
   /** The launcher sets this from {@code FLYWHEEL_MEMORY_LIMIT}. */
   private static final String LIMIT_PROPERTY = "flywheel.memoryLimit";
 
-  private static final long LEAST_STORE_CACHES = 24 * MEGABYTE;
+  static final long LEAST_STORE_CACHES = 24 * MEGABYTE;
 
   /** RocksDB's code, its compactions and the writes on their way in, as measured. */
   private static final long STORE_WORK = 40 * MEGABYTE;
@@ -79,6 +80,16 @@ public record MemoryPlan(long limit, boolean hasStore, int processors) {
     long heap = fitting.orElseThrow(() -> refusal(cacheSize.orElse(Heap.defaultCacheIn(0))));
     long direct = Heap.directMemoryWithin(forJava(), heap * MEGABYTE) / MEGABYTE;
     return flags(heap, direct);
+  }
+
+  /**
+   * The same limits, for a process that takes memory only as it needs it, and runs a little slower.
+   */
+  static List<String> startingSmall(List<String> flags) {
+    return Stream.concat(
+            flags.stream().filter(flag -> !flag.matches("-Xms.*|.*PreTouch")),
+            Stream.of("-Xms16m", "-XX:+UseSerialGC", "-XX:-UseTransparentHugePages"))
+        .toList();
   }
 
   /** A fixed heap, touched at the start, never pauses to grow. */

@@ -1,11 +1,16 @@
 package dev.flywheel.app.server;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.apache.commons.io.FileUtils;
 
 /** What a server has opened, to be closed in reverse order when it stops or fails to start. */
 final class Parts implements AutoCloseable {
@@ -20,6 +25,17 @@ final class Parts implements AutoCloseable {
 
   void onClose(AutoCloseable action) {
     add(action);
+  }
+
+  /** A temporary folder, which is deleted at the end. */
+  Path scratchFolder() {
+    try {
+      Path folder = Files.createTempDirectory("flywheel");
+      onClose(() -> FileUtils.deleteDirectory(folder.toFile()));
+      return folder;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** One thread for timed work. What is handed to it after the end is dropped. */

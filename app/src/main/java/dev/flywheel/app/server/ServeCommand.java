@@ -80,6 +80,7 @@ public final class ServeCommand extends ServerCommand {
       bundled.listen(cache.changes());
       return service(cache, cache, store.description(), null, parts);
     }
+    store.checkUnused();
     RemoteBackend connected = remote.connect(upstream, parts, vertx);
     metrics.add(
         out ->

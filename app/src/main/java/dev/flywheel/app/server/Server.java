@@ -1,6 +1,9 @@
 package dev.flywheel.app.server;
 
+import dev.flywheel.app.config.UserError;
 import dev.flywheel.proxy.admin.Status;
+import dev.flywheel.store.Store;
+import java.io.IOException;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,7 @@ public final class Server implements AutoCloseable {
   private final String banner;
   private final Status status;
   private final Runnable reload;
+  private final @Nullable Store store;
 
   Server(
       Parts parts,
@@ -21,7 +25,9 @@ public final class Server implements AutoCloseable {
       @Nullable URI daxEndpoint,
       String banner,
       Status status,
-      Runnable reload) {
+      Runnable reload,
+      @Nullable Store store) {
+    this.store = store;
     this.status = status;
     this.reload = reload;
     this.parts = parts;
@@ -54,6 +60,18 @@ public final class Server implements AutoCloseable {
 
   Status status() {
     return status;
+  }
+
+  /** Empties the bundled store, which tells its cache, and loads its seed again. */
+  void reset() {
+    if (store == null) {
+      throw new IllegalStateException("Only the bundled store can be reset, and not an upstream");
+    }
+    try {
+      store.reset();
+    } catch (IOException e) {
+      throw new UserError(String.valueOf(e.getMessage()));
+    }
   }
 
   /** Starts to read the settings again. The log says how that went. */

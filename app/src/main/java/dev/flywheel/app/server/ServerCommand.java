@@ -13,6 +13,7 @@ import dev.flywheel.proxy.admin.AdminServer;
 import dev.flywheel.proxy.admin.Status;
 import dev.flywheel.proxy.dax.DaxGate;
 import dev.flywheel.proxy.http.HttpDoor;
+import dev.flywheel.proxy.metrics.Exposition;
 import dev.flywheel.proxy.metrics.Metrics;
 import dev.flywheel.proxy.metrics.StoreFigures;
 import dev.flywheel.proxy.socket.EventLoops;
@@ -20,12 +21,16 @@ import dev.flywheel.proxy.socket.Listener;
 import dev.flywheel.proxy.socket.Ports;
 import dev.flywheel.store.PartitionStatus;
 import dev.flywheel.store.Store;
+import dev.flywheel.store.job.Lag;
 import dev.flywheel.store.partition.Access;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.net.URI;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +38,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -51,7 +55,7 @@ public abstract sealed class ServerCommand
   private @Nullable Reading reading;
   private @Nullable Supplier<Reading> readAgain;
   private long memoryLimit;
-  private BooleanSupplier diskFailed = () -> false;
+  private @Nullable Store bundled;
 
   /** Opens the backend, and all that works beside it. */
   abstract Service open(Parts parts, Vertx vertx, Metrics metrics, Status status);
@@ -83,7 +87,8 @@ public abstract sealed class ServerCommand
   /** The flags with which a JVM that runs this fits in memory. Throws {@link UserError} if none. */
   public List<String> javaFlags() {
     listen.check(access.hasKeys());
-    return memoryPlan().javaFlags(givenCacheSize());
+    List<String> flags = memoryPlan().javaFlags(givenCacheSize());
+    return store.inMemory ? MemoryPlan.startingSmall(flags) : flags;
   }
 
   private MemoryPlan memoryPlan() {
@@ -169,7 +174,16 @@ public abstract sealed class ServerCommand
                 gate, guard, service.cache(), certificates, metrics.requests().slowLog()));
     metrics.add(reloads::export);
     repeat(worker, Status.SAMPLE_PERIOD, status::sample);
-    AdminServer admin = new AdminServer(vertx, metrics, status, guard, reloads, worker, diskFailed);
+    Store opened = bundled;
+    AdminServer admin =
+        new AdminServer(
+            vertx,
+            metrics,
+            status,
+            guard,
+            reloads,
+            worker,
+            opened == null ? () -> false : opened::diskFailed);
     bound(admin.listen(at.host(), at.port()), "--admin-port " + at.port() + " on " + at.host());
     admin.readyAfter(service.warmedUp());
     parts.onClose(admin::stopping);
@@ -192,7 +206,8 @@ public abstract sealed class ServerCommand
         daxEndpoint,
         banner,
         status,
-        () -> worker.execute(reloads::reloadForSignal));
+        () -> worker.execute(reloads::reloadForSignal),
+        opened);
   }
 
   private static void repeat(ScheduledExecutorService thread, Duration period, Runnable task) {
@@ -203,13 +218,50 @@ public abstract sealed class ServerCommand
 
   /** Opens the bundled store, and shows its partitions and its health on the admin port. */
   Store openStore(Parts parts, Metrics metrics) {
-    Store opened = store.open(parts, memoryPlan().storeCaches());
-    diskFailed = opened::diskFailed;
+    Reading options = requireNonNull(reading);
+    if (store.inMemory && options.isGiven("--data-dir")) {
+      throw new UserError("--in-memory keeps nothing, and so cannot go with --data-dir");
+    }
+    Store opened =
+        store.open(
+            parts,
+            store.inMemory ? MemoryPlan.LEAST_STORE_CACHES : memoryPlan().storeCaches(),
+            access.keys());
+    bundled = opened;
+    metrics.add(out -> exportLags(opened.lags(), out));
     metrics.watch(
         new StoreFigures(
             () -> opened.partitions().stream().map(ServerCommand::figures).toList(),
             opened::splits));
     return opened;
+  }
+
+  /** Where a table has several triggers, the slowest counts. */
+  private static void exportLags(List<Lag> lags, Exposition out) {
+    var replicas =
+        out.gauge(
+            "store_replication_lag_seconds",
+            "How long the oldest change has waited to reach a replica.");
+    var deliveries =
+        out.gauge(
+            "store_delivery_lag_seconds",
+            "How long the oldest change has waited for a trigger or for Kinesis.");
+    Map<Lag, Double> longest = new HashMap<>();
+    lags.forEach(
+        lag ->
+            longest.merge(
+                new Lag(lag.kind(), lag.table(), lag.to(), Duration.ZERO),
+                lag.time().toMillis() / 1e3,
+                Math::max));
+    longest.forEach(
+        (lag, seconds) -> {
+          if (lag.kind() == Lag.Kind.REPLICA) {
+            replicas.add(seconds, "table", lag.table(), "region", lag.to());
+          } else {
+            deliveries.add(
+                seconds, "table", lag.table(), "to", lag.kind().name().toLowerCase(Locale.ROOT));
+          }
+        });
   }
 
   private static StoreFigures.Partition figures(PartitionStatus partition) {

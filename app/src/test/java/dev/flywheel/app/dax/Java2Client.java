@@ -56,7 +56,7 @@ final class Java2Client implements DaxClient {
           ? error.set("CancellationReasons", SdkJson.toJson(cancelled.cancellationReasons()))
           : error;
     } catch (ReflectiveOperationException e) {
-      throw new AssertionError(e);
+      throw new LinkageError(e.getMessage(), e);
     }
   }
 

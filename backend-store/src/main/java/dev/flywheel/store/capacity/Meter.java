@@ -13,6 +13,7 @@ import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.Throughput;
 import dev.flywheel.store.partition.Access;
 import dev.flywheel.store.partition.Allowance;
+import dev.flywheel.store.partition.Consumption;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashSet;
@@ -132,6 +133,7 @@ public final class Meter {
     if (payer == null) {
       table.heat().add(access, slot, units);
     }
+    table.consumption().add(payer == null ? Consumption.TABLE : payer.name(), access, units);
     if (enforce) {
       Throughput throughput = payer == null ? table.definition().throughput() : payer.throughput();
       int burst = throughput.onDemand() ? 1 : BURST_SECONDS;

@@ -10,15 +10,17 @@ import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.partition.HashRange;
 import dev.flywheel.store.partition.Partition;
 import java.time.InstantSource;
-import java.util.HashSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Makes every change to the catalog, one at a time. A change that throws leaves no trace. */
@@ -57,8 +59,13 @@ public final class CatalogEditor {
             null,
             null,
             new TableDefinition.Settings(false, null, null, throughput.onDemand() ? now : 0),
-            Map.of());
-    TableDraft draft = new TableDraft(bare, null, catalog, now);
+            Map.of(),
+            catalog.region(),
+            null,
+            null,
+            null,
+            0);
+    TableDraft draft = new TableDraft(bare, null, catalog, now, ledger.stamps().next());
     edit.accept(draft);
     if (catalog.tables().containsKey(name)) {
       throw new DynamoException(ErrorType.RESOURCE_IN_USE, "Table already exists: " + name);
@@ -98,12 +105,66 @@ public final class CatalogEditor {
     NavigableMap<String, StreamDefinition> streams = new TreeMap<>(catalog.streams());
     if (trimmed.shards().isEmpty()) {
       streams.remove(arn);
-      CatalogRows.drop(batch, Keyspace.STREAMS, stream.id());
+      CatalogRows.remove(batch, Keyspace.STREAMS, stream.id());
+      batch.delete(Keyspace.allOf(stream.id()));
     } else {
       streams.put(arn, trimmed);
       CatalogRows.put(batch, Keyspace.STREAMS, stream.id(), trimmed);
     }
-    ledger.write(batch, new Catalog(catalog.tables(), streams, catalog.nextId()));
+    ledger.write(
+        batch,
+        new Catalog(
+            catalog.tables(), streams, catalog.resources(), catalog.nextId(), catalog.region()));
+  }
+
+  /** Runs work that reads the latest catalog and then changes it, with no other change between. */
+  public synchronized <T extends @Nullable Object> T exclusively(Function<Catalog, T> work) {
+    return work.apply(ledger.latestCatalog());
+  }
+
+  /** Adds the resource that is made for a new id. */
+  public synchronized Resource add(IntFunction<Resource> make) {
+    int id = ledger.latestCatalog().nextId();
+    Resource resource = make.apply(id);
+    commit(List.of(resource), List.of(), id + 1);
+    return resource;
+  }
+
+  /** Changes a resource, unless it has been removed. */
+  public synchronized void update(int id, UnaryOperator<Resource> change) {
+    Catalog catalog = ledger.latestCatalog();
+    Resource resource = catalog.resources().get(id);
+    if (resource != null) {
+      commit(List.of(change.apply(resource)), List.of(), catalog.nextId());
+    }
+  }
+
+  public synchronized void remove(int resourceId) {
+    commit(List.of(), List.of(resourceId), ledger.latestCatalog().nextId());
+  }
+
+  /** Writes rows that a resource owns, unless it has been removed. Says whether it did. */
+  public synchronized boolean writeFor(int resourceId, Batch batch) {
+    boolean exists = ledger.latestCatalog().resources().containsKey(resourceId);
+    if (exists) {
+      ledger.write(batch);
+    }
+    return exists;
+  }
+
+  /** Drops every table, stream and resource, whatever protects it. */
+  public synchronized void clear() {
+    ledger.latestCatalog().tables().keySet().forEach(name -> drop(name, any -> {}));
+    ledger
+        .latestCatalog()
+        .streams()
+        .keySet()
+        .forEach(arn -> trim(arn, (stream, batch) -> List.of()));
+    Catalog catalog = ledger.latestCatalog();
+    commit(List.of(), catalog.resources().keySet(), catalog.nextId());
+    Batch batch = new Batch();
+    batch.delete(Keyspace.TOKENS.ofStore().range());
+    ledger.write(batch);
   }
 
   private synchronized Table change(String nameOrArn, Consumer<TableDraft> edit, boolean drop) {
@@ -112,7 +173,9 @@ public final class CatalogEditor {
     return Partition.locking(
         last.partitions(),
         () -> {
-          TableDraft draft = new TableDraft(last.definition(), last, catalog, clock.millis());
+          TableDraft draft =
+              new TableDraft(
+                  last.definition(), last, catalog, clock.millis(), ledger.stamps().next());
           edit.accept(draft);
           return commit(draft, last, drop);
         });
@@ -128,24 +191,29 @@ public final class CatalogEditor {
         new Table(definition, draft.streamEnabled() ? stream : null, last, ledger.latestRows());
     NavigableMap<String, Table> tables = new TreeMap<>(catalog.tables());
     NavigableMap<String, StreamDefinition> streams = new TreeMap<>(catalog.streams());
-    Batch batch = new Batch();
-    Set<Integer> unused = dependents(draft.base());
+    CatalogChange change = new CatalogChange(catalog, draft.resources, List.of());
+    Batch batch = change.batch;
+    change.release(draft.base().owners());
     if (drop) {
       tables.remove(table.name());
-      CatalogRows.drop(batch, Keyspace.TABLES, definition.id());
+      CatalogRows.remove(batch, Keyspace.TABLES, definition.id());
     } else {
       tables.put(table.name(), table);
       CatalogRows.put(batch, Keyspace.TABLES, definition.id(), definition);
-      unused.removeAll(dependents(definition));
+      change.keep(definition.owners());
     }
-    unused.forEach(id -> batch.delete(Keyspace.allOf(id)));
     if (stream != null) {
       streams.put(stream.arn(), stream);
       CatalogRows.put(batch, Keyspace.STREAMS, stream.id(), stream);
     }
-    CatalogRows.put(batch, Keyspace.NEXT_ID, 0, draft.nextId());
-    ledger.write(batch, new Catalog(tables, streams, draft.nextId()));
+    change.write(ledger, tables, streams, draft.nextId());
     return table;
+  }
+
+  private void commit(List<Resource> put, Collection<Integer> removed, int nextId) {
+    Catalog catalog = ledger.latestCatalog();
+    new CatalogChange(catalog, put, removed)
+        .write(ledger, catalog.tables(), catalog.streams(), nextId);
   }
 
   private static void requireRoom(Catalog catalog, int added) {
@@ -161,15 +229,5 @@ public final class CatalogEditor {
               + MAX_TABLES_AND_INDEXES
               + " tables and indexes");
     }
-  }
-
-  /** The ids of a table's indexes and expiry queue. */
-  private static Set<Integer> dependents(TableDefinition table) {
-    Set<Integer> ids = new HashSet<>();
-    table.indexes().forEach(index -> ids.add(index.id()));
-    if (table.timeToLive() != null) {
-      ids.add(table.timeToLive().id());
-    }
-    return ids;
   }
 }

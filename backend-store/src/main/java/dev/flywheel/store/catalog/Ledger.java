@@ -4,7 +4,10 @@ import dev.flywheel.store.disk.Batch;
 import dev.flywheel.store.disk.Database;
 import dev.flywheel.store.disk.GroupCommit;
 import dev.flywheel.store.disk.Rows;
+import dev.flywheel.store.partition.Partition;
 import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger implements AutoCloseable {
   private final Database database;
   private final GroupCommit groupCommit;
+  private final Stamps stamps;
 
   /** Held to change definitions' rows and the catalog, so that a view has both changes or none. */
   private final Object catalogChange = new Object();
@@ -29,9 +33,10 @@ public final class Ledger implements AutoCloseable {
   private long durableVersion;
 
   /** Takes over the database. */
-  public Ledger(Database database) {
+  public Ledger(Database database, String region, InstantSource clock) {
     this.database = database;
-    this.catalog = CatalogRows.load(database.latest());
+    this.catalog = CatalogRows.load(database.latest(), region);
+    this.stamps = new Stamps(clock, database.latest());
     this.durableVersion = database.version();
     this.durable = new View(catalog, database.snapshot());
     this.groupCommit = GroupCommit.start(this::sync);
@@ -43,6 +48,24 @@ public final class Ledger implements AutoCloseable {
 
   public Rows latestRows() {
     return database.latest();
+  }
+
+  public Stamps stamps() {
+    return stamps;
+  }
+
+  /**
+   * A stamp by which the table has settled: every write to it with an earlier one has been made,
+   * and is durable after the next sync.
+   */
+  public long settledStamp(String tableName) {
+    long stamp = stamps.next();
+    // A write takes its stamp, and is made, under its partition's lock.
+    Table table = catalog.tables().get(tableName);
+    for (Partition partition : table == null ? List.<Partition>of() : table.partitions()) {
+      Partition.locking(List.of(partition), () -> stamp);
+    }
+    return stamp;
   }
 
   public boolean diskFailed() {

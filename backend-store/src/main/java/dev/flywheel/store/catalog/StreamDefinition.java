@@ -21,7 +21,8 @@ public record StreamDefinition(
     KeySchema key,
     ViewType viewType,
     long createdAt,
-    List<Shard> shards) {
+    List<Shard> shards,
+    String region) {
 
   /** Which images a record holds. */
   public enum ViewType {
@@ -60,7 +61,7 @@ public record StreamDefinition(
   }
 
   public String arn() {
-    return TableDefinition.ARN_PREFIX + tableName + "/stream/" + label;
+    return Arns.table(region, tableName) + "/stream/" + label;
   }
 
   public boolean enabled() {
@@ -73,7 +74,7 @@ public record StreamDefinition(
 
   public StreamDefinition with(List<Shard> newShards) {
     return new StreamDefinition(
-        id, tableName, label, key, viewType, createdAt, List.copyOf(newShards));
+        id, tableName, label, key, viewType, createdAt, List.copyOf(newShards), region);
   }
 
   public byte[] recordKey(int shardId, long position) {

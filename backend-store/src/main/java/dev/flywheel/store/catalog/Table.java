@@ -8,6 +8,7 @@ import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.disk.RowKey;
 import dev.flywheel.store.disk.Rows;
 import dev.flywheel.store.partition.Allowance;
+import dev.flywheel.store.partition.Consumption;
 import dev.flywheel.store.partition.HashRange;
 import dev.flywheel.store.partition.Heat;
 import dev.flywheel.store.partition.Partition;
@@ -37,6 +38,8 @@ public final class Table {
   private final Map<Integer, Counters> counters = new HashMap<>();
   private final Heat heat;
   private final AtomicLong earliestExpiry;
+  private final Consumption consumption;
+  private final Map<String, String> replicaProblems;
 
   Table(
       TableDefinition definition,
@@ -47,6 +50,8 @@ public final class Table {
     this.stream = stream;
     this.heat = last == null ? new Heat() : last.heat;
     this.earliestExpiry = last == null ? new AtomicLong() : last.earliestExpiry;
+    this.consumption = last == null ? new Consumption() : last.consumption;
+    this.replicaProblems = last == null ? new ConcurrentHashMap<>() : last.replicaProblems;
     List<Partition> live = new ArrayList<>();
     for (HashRange range : definition.partitions()) {
       Partition partition = last == null ? null : last.partitionAt(range.fromSlot());
@@ -95,6 +100,22 @@ public final class Table {
 
   public Heat heat() {
     return heat;
+  }
+
+  public Consumption consumption() {
+    return consumption;
+  }
+
+  /** Why changes are not reaching a replica just now, by its region. */
+  public Map<String, String> replicaProblems() {
+    return replicaProblems;
+  }
+
+  /** Whether a write must be noted anywhere besides its stream. */
+  public boolean logsChanges() {
+    return definition.history() != null
+        || definition.replication() != null
+        || definition.kinesisLog() != 0;
   }
 
   /** The earliest second at which an item may expire that no sweep has read yet. */

@@ -2,8 +2,12 @@ package dev.flywheel.store.catalog;
 
 import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.store.partition.HashRange;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param createdAt in epoch milliseconds
  * @param partitions in order of their slots
  * @param streamArn the latest stream, which may be disabled or gone
+ * @param region the store's, which is set afresh whenever the folder is opened
+ * @param origin null unless its items came from elsewhere
+ * @param replication null unless it is a global table
+ * @param kinesisLog the id that owns the changes that are yet to go to Kinesis, or 0 if none do
  */
 public record TableDefinition(
     int id,
@@ -26,9 +34,50 @@ public record TableDefinition(
     @Nullable String streamArn,
     @Nullable TimeToLive timeToLive,
     Settings settings,
-    Map<String, String> tags) {
+    Map<String, String> tags,
+    String region,
+    @Nullable History history,
+    @Nullable Origin origin,
+    @Nullable Replication replication,
+    int kinesisLog) {
+  /**
+   * What the table's items were before each change. The id owns those rows.
+   *
+   * @param since the stamp from which point-in-time recovery is possible
+   * @param days how long that stays possible; 0 if history is kept only while a job needs it
+   */
+  public record History(int id, long since, int days) {
+    /** The earliest stamp that can be restored now. */
+    public long earliest(long nowMillis) {
+      return Math.max(since, Stamps.ofMillis(nowMillis - Duration.ofDays(days).toMillis()));
+    }
+  }
 
-  public static final String ARN_PREFIX = "arn:aws:dynamodb:us-east-1:123456789012:table/";
+  /**
+   * Where the first items came from.
+   *
+   * @param table the name of the table that was restored, if one was
+   * @param backup the end of its backup's ARN, if it had one
+   * @param time of that table's state, in epoch milliseconds
+   * @param loading whether they are still coming, so that the table cannot be used yet
+   */
+  public record Origin(
+      Kind kind, @Nullable String table, @Nullable String backup, long time, boolean loading) {
+    /** What loads them. */
+    public enum Kind {
+      RESTORE,
+      IMPORT,
+      SEED
+    }
+
+    public static Origin loadingBy(Kind kind) {
+      return new Origin(kind, null, null, 0, true);
+    }
+
+    public Origin loaded() {
+      return new Origin(kind, table, backup, time, false);
+    }
+  }
 
   /** An enabled time to live. The id owns the queue of expiries. */
   public record TimeToLive(int id, String attribute, boolean backfilling) {}
@@ -45,7 +94,7 @@ public record TableDefinition(
       long onDemandSince) {}
 
   public String arn() {
-    return ARN_PREFIX + name;
+    return Arns.table(region, name);
   }
 
   public String arnOf(@Nullable IndexDefinition index) {
@@ -54,5 +103,38 @@ public record TableDefinition(
 
   public boolean hasLocalIndex() {
     return indexes.stream().anyMatch(index -> !index.global());
+  }
+
+  /** Whether its first items are still on their way. */
+  public boolean creating() {
+    return (origin != null && origin.loading())
+        || (replication != null && replication.stateOf(region) == Replication.State.CREATING);
+  }
+
+  /** Point-in-time recovery, if it is switched on. */
+  public @Nullable History recovery() {
+    return history != null && history.days() > 0 ? history : null;
+  }
+
+  /** The ids that own its rows, apart from its streams'. */
+  Set<Integer> owners() {
+    Set<Integer> ids = new HashSet<>(Set.of(id));
+    indexes.forEach(index -> ids.add(index.id()));
+    ids.add(timeToLive == null ? id : timeToLive.id());
+    ids.add(history == null ? id : history.id());
+    ids.add(replication == null ? id : replication.id());
+    return ids;
+  }
+
+  /** What the replicas of a global table have in common, and can change. */
+  List<Object> sharedSettings() {
+    List<Object> shared =
+        new ArrayList<>(
+            List.of(
+                throughput.onDemand(),
+                throughput.write(),
+                timeToLive == null ? "" : timeToLive.attribute()));
+    indexes.forEach(index -> shared.add(List.of(index.id(), index.throughput().write())));
+    return shared;
   }
 }

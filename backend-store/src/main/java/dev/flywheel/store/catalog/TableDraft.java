@@ -1,5 +1,9 @@
 package dev.flywheel.store.catalog;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.store.catalog.StreamDefinition.Shard;
 import dev.flywheel.store.partition.HashRange;
 import java.time.Instant;
@@ -25,16 +29,29 @@ public final class TableDraft {
   public TableDefinition.@Nullable TimeToLive timeToLive;
   public final List<IndexDefinition> indexes;
   public final Map<String, String> tags;
+  public TableDefinition.@Nullable History history;
+  public TableDefinition.@Nullable Origin origin;
+  public @Nullable Replication replication;
+  public int kinesisLog;
+
+  /** The resources that are added or replaced together with this change. */
+  public final List<Resource> resources = new ArrayList<>();
 
   private final TableDefinition base;
   private final List<HashRange> partitions;
   private final @Nullable Table last;
   private final Catalog catalog;
   private final long now;
+  private final long stamp;
   private @Nullable StreamDefinition stream;
   private int nextId;
 
-  TableDraft(TableDefinition base, @Nullable Table last, Catalog catalog, long now) {
+  TableDraft(TableDefinition base, @Nullable Table last, Catalog catalog, long now, long stamp) {
+    this.stamp = stamp;
+    this.history = base.history();
+    this.origin = base.origin();
+    this.replication = base.replication();
+    this.kinesisLog = base.kinesisLog();
     this.base = base;
     this.last = last;
     this.catalog = catalog;
@@ -58,6 +75,31 @@ public final class TableDraft {
     return now;
   }
 
+  /** Later than that of every write to the table so far, and earlier than those to come. */
+  public long stamp() {
+    return stamp;
+  }
+
+  /** The table before this change. It must not be a new one. */
+  public Table table() {
+    return requireNonNull(last);
+  }
+
+  /** Refuses to change a table whose first items are still on their way. */
+  public void requireCreated(ErrorType error) {
+    if (base.creating()) {
+      throw new DynamoException(
+          error,
+          "Attempt to change a resource which is still in use: Table is being created: "
+              + base.name());
+    }
+  }
+
+  /** The enabled stream's view, if there is one. */
+  public StreamDefinition.@Nullable ViewType streamView() {
+    return stream != null && stream.enabled() ? stream.viewType() : null;
+  }
+
   public int newId() {
     return nextId++;
   }
@@ -77,7 +119,9 @@ public final class TableDraft {
     long labelTime = now;
     do {
       String label = STREAM_LABEL.format(Instant.ofEpochMilli(labelTime++));
-      stream = new StreamDefinition(id, base.name(), label, base.key(), viewType, now, shards);
+      stream =
+          new StreamDefinition(
+              id, base.name(), label, base.key(), viewType, now, shards, base.region());
     } while (catalog.streams().containsKey(stream.arn()));
   }
 
@@ -109,7 +153,19 @@ public final class TableDraft {
     return nextId;
   }
 
+  /** A change that is made here to what replicas share is stamped, so that it reaches them. */
   TableDefinition build() {
+    TableDefinition built = build(replication);
+    Replication before = base.replication();
+    return before != null
+            && replication != null
+            && replication.settings().equals(before.settings())
+            && !built.sharedSettings().equals(base.sharedSettings())
+        ? build(replication.withSettings(before.settings().next(stamp, base.region())))
+        : built;
+  }
+
+  private TableDefinition build(@Nullable Replication replicas) {
     return new TableDefinition(
         base.id(),
         base.name(),
@@ -122,7 +178,12 @@ public final class TableDraft {
         stream == null ? base.streamArn() : stream.arn(),
         timeToLive,
         settings,
-        Collections.unmodifiableMap(tags));
+        Collections.unmodifiableMap(tags),
+        base.region(),
+        history,
+        origin,
+        replicas,
+        kinesisLog);
   }
 
   private void closeShard(HashRange range, List<HashRange> children) {

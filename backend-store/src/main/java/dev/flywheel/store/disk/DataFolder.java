@@ -20,7 +20,11 @@ import java.util.stream.Stream;
  * and RocksDB's folder {@code db}. A folder that is refused is left untouched.
  */
 final class DataFolder implements AutoCloseable {
-  private static final String VERSION = "flywheel-store 1";
+  private static final String VERSION = "flywheel-store 2";
+
+  /** Version 2 only adds kinds of rows and fields, so this one's data needs no change. */
+  private static final String VERSION_1 = "flywheel-store 1";
+
   private static final String FORMAT = "FORMAT";
 
   /** FORMAT's name until the database exists. After a crash, it shows that creation may resume. */
@@ -57,10 +61,19 @@ final class DataFolder implements AutoCloseable {
     if (Files.exists(path.resolve(FORMAT))) {
       return false;
     }
-    Files.writeString(path.resolve(FORMAT_PENDING), VERSION + "\n");
-    force(path.resolve(FORMAT_PENDING));
-    force(path);
+    writePendingFormat();
     return true;
+  }
+
+  /**
+   * Brings an older folder to this version, before anything is written that an older Flywheel would
+   * misread. It takes one rename, so a crash leaves either version whole.
+   */
+  void migrate() throws IOException {
+    if (!versionOf(path).equals(VERSION)) {
+      writePendingFormat();
+      finishCreation();
+    }
   }
 
   void finishCreation() throws IOException {
@@ -76,23 +89,33 @@ final class DataFolder implements AutoCloseable {
 
   private static void requireOurs(Path path) throws IOException {
     if (Files.exists(path.resolve(FORMAT))) {
-      String found;
-      try (InputStream in = Files.newInputStream(path.resolve(FORMAT))) {
-        found = new String(in.readNBytes(64), UTF_8).strip();
-      }
-      if (!found.equals(VERSION)) {
+      String found = versionOf(path);
+      if (!found.equals(VERSION) && !found.equals(VERSION_1)) {
         throw new IOException(
-            "the data folder %s has the format version \"%s\", and this Flywheel reads only \"%s\""
+            "the data folder %s has the format version \"%s\", and this Flywheel reads only up to \"%s\""
                 .formatted(path, found.replaceAll("[^ -~]", "?"), VERSION));
       }
     } else if (!Files.exists(path.resolve(FORMAT_PENDING))) {
       try (Stream<Path> files = Files.list(path)) {
-        if (files.anyMatch(file -> !file.endsWith("LOCK") && !file.endsWith("lost+found"))) {
+        if (files.anyMatch(
+            file -> Stream.of("LOCK", "lost+found", "buckets").noneMatch(file::endsWith))) {
           throw new IOException(
               "the data folder " + path + " is not empty, and is not a Flywheel data folder");
         }
       }
     }
+  }
+
+  private static String versionOf(Path path) throws IOException {
+    try (InputStream in = Files.newInputStream(path.resolve(FORMAT))) {
+      return new String(in.readNBytes(64), UTF_8).strip();
+    }
+  }
+
+  private void writePendingFormat() throws IOException {
+    Files.writeString(path.resolve(FORMAT_PENDING), VERSION + "\n");
+    force(path.resolve(FORMAT_PENDING));
+    force(path);
   }
 
   private static FileChannel lock(Path path) throws IOException {

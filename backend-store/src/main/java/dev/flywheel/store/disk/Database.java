@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
+import org.rocksdb.Env;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
@@ -17,6 +18,7 @@ import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksMemEnv;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -31,7 +33,10 @@ public final class Database implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Database.class.getName());
   private static final long MB = 1024 * 1024;
 
-  private final DataFolder folder;
+  /** Null if the files are in memory. */
+  private final @Nullable DataFolder folder;
+
+  private final @Nullable Env inMemory;
   private final LRUCache blockCache;
   private final BloomFilter filter = new BloomFilter(10);
   private final WriteOptions unsynced = new WriteOptions();
@@ -40,13 +45,22 @@ public final class Database implements AutoCloseable {
   private final Rows latest;
   private final AtomicReference<@Nullable DiskException> failure = new AtomicReference<>();
 
-  private Database(DataFolder folder, boolean create, long memory) throws RocksDBException {
+  private Database(@Nullable DataFolder folder, boolean create, long memory)
+      throws RocksDBException {
     this.folder = folder;
     // Half is kept for indexes and filters first, so that reads of cold items do not evict them.
     blockCache = new LRUCache(memory / 7 * 3, -1, false, 0.5);
     options = options(memory / 7 * 2);
+    inMemory = folder == null ? new RocksMemEnv(Env.getDefault()) : null;
+    if (inMemory != null) {
+      options.setEnv(inMemory).setAvoidFlushDuringShutdown(true);
+      unsynced.setDisableWAL(true);
+    }
     try {
-      db = RocksDB.open(options.setCreateIfMissing(create), folder.database().toString());
+      db =
+          RocksDB.open(
+              options.setCreateIfMissing(create),
+              folder == null ? "/flywheel" : folder.database().toString());
     } catch (RocksDBException e) {
       closeOptions();
       throw e;
@@ -69,6 +83,7 @@ public final class Database implements AutoCloseable {
       if (create) {
         folder.finishCreation();
       }
+      folder.migrate();
       return database;
     } catch (RocksDBException | IOException e) {
       if (database != null) {
@@ -76,6 +91,16 @@ public final class Database implements AutoCloseable {
       }
       folder.close();
       throw new IOException("cannot open the data folder " + path + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** One that touches no disk, and is gone when it is closed. */
+  public static Database inMemory(long memory) throws IOException {
+    loadLibrary();
+    try {
+      return new Database(null, true, memory);
+    } catch (RocksDBException e) {
+      throw new IOException("cannot start a store in memory: " + e.getMessage(), e);
     }
   }
 
@@ -107,7 +132,9 @@ public final class Database implements AutoCloseable {
   public void sync() {
     requireHealthy();
     try {
-      db.flushWal(true);
+      if (folder != null) {
+        db.flushWal(true);
+      }
     } catch (RocksDBException e) {
       throw fail(e);
     }
@@ -130,7 +157,9 @@ public final class Database implements AutoCloseable {
     latest.close();
     db.close();
     closeOptions();
-    folder.close();
+    if (folder != null) {
+      folder.close();
+    }
   }
 
   private DiskException fail(RocksDBException cause) {
@@ -178,6 +207,9 @@ public final class Database implements AutoCloseable {
     unsynced.close();
     filter.close();
     blockCache.close();
+    if (inMemory != null) {
+      inMemory.close();
+    }
   }
 
   /** Removes the unpacked library once it is loaded: a killed process would leave it behind. */

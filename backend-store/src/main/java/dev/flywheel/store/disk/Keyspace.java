@@ -5,8 +5,8 @@ import dev.flywheel.protocol.paging.KeyRange;
 
 /**
  * The layout of row keys, which is part of the format. Each starts with the 4-byte id of its owner
- * (a table, an index, an expiry queue or a stream) and one of these tags, so that one range
- * deletion drops an owner. Ids are never reused.
+ * (a table, an index, a stream or the like) and one of these tags, so that one range deletion drops
+ * an owner. Ids are never reused.
  */
 public enum Keyspace {
   /** Then hash, partition key and sort key. An index's entries add the table's key. */
@@ -21,6 +21,18 @@ public enum Keyspace {
   EXPIRIES('e'),
   /** Then a shard and a position in it. */
   RECORDS('r'),
+  /** Then an item's hash and key, and a stamp. Holds the item as it was before that, or nothing. */
+  HISTORY('h'),
+  /** Then a stamp, and an item's hash and key. Holds a change that is to be sent elsewhere. */
+  CHANGES('l'),
+  /** Then an item's hash and key. Holds when and where it was last written, and its key. */
+  VERSIONS('v'),
+  /** Then whatever tells its readers apart. Holds how far a job or a reader has come. */
+  PROGRESS('p'),
+  /** Of the store itself, then an id. Holds a backup, an export or the like. */
+  RESOURCES('R'),
+  /** Of the store itself. Holds a recent stamp. */
+  LAST_STAMP('L'),
   /** Of the store itself, then an id. Holds a table's definition. */
   TABLES('T'),
   /** Of the store itself, then an id. Holds a stream's definition. */

@@ -25,6 +25,11 @@ public final class RowKey {
     return Keyspace.ITEMS.of(owner).int32(hashOf(partitionKey)).values(partitionKey);
   }
 
+  /** Adds an item's hash and key, from its row key, to the start of another. */
+  public static KeyBytes under(KeyBytes start, byte[] rowKey) {
+    return start.part(rowKey, BODY, rowKey.length);
+  }
+
   /** The unsigned 32-bit hash that places a partition key. */
   public static int hashOf(List<Scalar> partitionKey) {
     CRC32C crc = new CRC32C();

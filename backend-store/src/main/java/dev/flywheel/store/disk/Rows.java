@@ -80,6 +80,16 @@ public final class Rows implements AutoCloseable {
     }
   }
 
+  /** The first key in a range, if it has any. */
+  public byte @Nullable [] firstKey(KeyRange range) {
+    return scan(range, true, (key, value) -> false);
+  }
+
+  /** For walking through two ranges side by side. The caller closes it. */
+  public RowCursor cursor(KeyRange range) {
+    return new RowCursor(db, snapshot, range);
+  }
+
   public void forEach(KeyRange range, BiConsumer<byte[], byte[]> action) {
     scan(
         range,

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How shards and positions are spelled for clients. */
-final class ShardNames {
+public final class ShardNames {
   private static final Pattern SEQUENCE_NUMBER = Pattern.compile("0*+1([0-9]{16})([0-9]{4})");
 
   private ShardNames() {}
@@ -22,7 +22,7 @@ final class ShardNames {
   }
 
   /** Unique within a stream, and growing from a parent to its children. */
-  static String sequenceNumber(Shard shard, long position) {
+  public static String sequenceNumber(Shard shard, long position) {
     return "1" + padded(position, 16) + padded(shard.id(), 4);
   }
 

@@ -7,10 +7,10 @@ import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
 import dev.flywheel.protocol.table.TableNames;
+import dev.flywheel.store.catalog.Arns;
 import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.StreamDefinition.Shard;
-import dev.flywheel.store.catalog.TableDefinition;
 import java.math.BigDecimal;
 import java.util.List;
 
@@ -34,7 +34,7 @@ public final class StreamDescriptions {
                 s ->
                     table == null
                         || table.equals(s.tableName())
-                        || table.equals(TableDefinition.ARN_PREFIX + s.tableName()))
+                        || table.equals(Arns.table(catalog.region(), s.tableName())))
             .limit(limit + 1)
             .toList();
     if (table != null && start == null && streams.isEmpty()) {

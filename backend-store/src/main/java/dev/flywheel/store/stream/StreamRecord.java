@@ -60,7 +60,7 @@ public record StreamRecord(
     return out.array();
   }
 
-  static StreamRecord decode(byte[] row) {
+  public static StreamRecord decode(byte[] row) {
     ByteBuffer in = ByteBuffer.wrap(row);
     long time = in.getLong();
     int flags = in.get();
@@ -74,6 +74,10 @@ public record StreamRecord(
         ItemCodec.read(in));
   }
 
+  public static long timeIn(byte[] row) {
+    return ByteBuffer.wrap(row).getLong();
+  }
+
   /** The position before a shard's first kept record that is no older than a time. */
   static long positionBefore(
       Rows rows, StreamDefinition stream, StreamDefinition.Shard shard, long time) {
@@ -82,7 +86,7 @@ public record StreamRecord(
     while (low < high) {
       long middle = (low + high + 1) / 2;
       byte[] row = requireNonNull(rows.get(stream.recordKey(shard.id(), middle)));
-      if (ByteBuffer.wrap(row).getLong() < time) {
+      if (timeIn(row) < time) {
         low = middle;
       } else {
         high = middle - 1;
@@ -91,20 +95,16 @@ public record StreamRecord(
     return low;
   }
 
-  int size() {
+  public int size() {
     return key.size() + oldImage.size() + newImage.size();
   }
 
-  ObjectNode toJson(StreamDefinition stream, String sequenceNumber) {
-    UUID id = UUID.nameUUIDFromBytes((stream.arn() + sequenceNumber).getBytes(UTF_8));
-    ObjectNode json =
-        Json.object()
-            .put("eventID", id.toString().replace("-", ""))
-            .put("eventName", !existed ? "INSERT" : exists ? "MODIFY" : "REMOVE")
-            .put("eventVersion", "1.1")
-            .put("eventSource", "aws:dynamodb")
-            .put("awsRegion", "us-east-1");
-    ObjectNode change = json.putObject("dynamodb").put("ApproximateCreationDateTime", time / 1000);
+  public String eventName() {
+    return !existed ? "INSERT" : exists ? "MODIFY" : "REMOVE";
+  }
+
+  /** Adds the keys, the images and their size to an event's {@code dynamodb} object. */
+  public ObjectNode addImages(ObjectNode change) {
     change.set("Keys", ValueJson.write(key));
     if (!newImage.attributes().isEmpty()) {
       change.set("NewImage", ValueJson.write(newImage));
@@ -112,9 +112,21 @@ public record StreamRecord(
     if (!oldImage.attributes().isEmpty()) {
       change.set("OldImage", ValueJson.write(oldImage));
     }
-    change
+    return change.put("SizeBytes", size());
+  }
+
+  /** As GetRecords gives it. */
+  public ObjectNode toJson(StreamDefinition stream, String sequenceNumber) {
+    UUID id = UUID.nameUUIDFromBytes((stream.arn() + sequenceNumber).getBytes(UTF_8));
+    ObjectNode json =
+        Json.object()
+            .put("eventID", id.toString().replace("-", ""))
+            .put("eventName", eventName())
+            .put("eventVersion", "1.1")
+            .put("eventSource", "aws:dynamodb")
+            .put("awsRegion", stream.region());
+    addImages(json.putObject("dynamodb").put("ApproximateCreationDateTime", time / 1000))
         .put("SequenceNumber", sequenceNumber)
-        .put("SizeBytes", size())
         .put("StreamViewType", stream.viewType().name());
     if (byService) {
       json.putObject("userIdentity")

@@ -3,7 +3,9 @@ package dev.flywheel.store.table;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.json.Json;
+import dev.flywheel.store.catalog.Arns;
 import dev.flywheel.store.catalog.IndexDefinition;
+import dev.flywheel.store.catalog.Replication;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.Table;
 import dev.flywheel.store.catalog.TableDefinition;
@@ -12,7 +14,7 @@ import java.math.BigDecimal;
 import java.util.List;
 
 /** Renders a {@code TableDescription}. */
-final class TableDescription {
+public final class TableDescription {
   private static final String GLOBAL = "GlobalSecondaryIndexes";
   private static final String LOCAL = "LocalSecondaryIndexes";
 
@@ -20,6 +22,17 @@ final class TableDescription {
   private static final Throughput WARM = new Throughput(true, 12_000, 4000);
 
   private TableDescription() {}
+
+  /** With the status that the table has. */
+  public static ObjectNode of(Table table) {
+    TableDefinition definition = table.definition();
+    Replication replication = definition.replication();
+    return of(
+        table,
+        definition.creating()
+            ? "CREATING"
+            : replication != null && replication.changing() ? "UPDATING" : "ACTIVE");
+  }
 
   static ObjectNode of(Table table, String status) {
     TableDefinition definition = table.definition();
@@ -50,6 +63,8 @@ final class TableDescription {
     }
     addStream(json, table);
     addSettings(json, definition);
+    addOrigin(json, definition);
+    addReplicas(json, table);
     return json;
   }
 
@@ -131,7 +146,54 @@ final class TableDescription {
       json.putObject("SSEDescription")
           .put("Status", "ENABLED")
           .put("SSEType", "KMS")
-          .put("KMSMasterKeyArn", KmsKeys.arnOf(settings.kmsKey()));
+          .put("KMSMasterKeyArn", KmsKeys.arnOf(table.region(), settings.kmsKey()));
     }
+  }
+
+  private static void addOrigin(ObjectNode json, TableDefinition table) {
+    TableDefinition.Origin origin = table.origin();
+    if (origin != null && origin.table() != null) {
+      String source = Arns.table(table.region(), origin.table());
+      ObjectNode summary =
+          json.putObject("RestoreSummary")
+              .put("SourceTableArn", source)
+              .put("RestoreDateTime", BigDecimal.valueOf(origin.time(), 3))
+              .put("RestoreInProgress", origin.loading());
+      if (origin.backup() != null) {
+        summary.put("SourceBackupArn", source + "/backup/" + origin.backup());
+      }
+    }
+  }
+
+  private static void addReplicas(ObjectNode json, Table table) {
+    Replication replication = table.definition().replication();
+    if (replication == null) {
+      return;
+    }
+    ArrayNode replicas = json.put("GlobalTableVersion", "2019.11.21").putArray("Replicas");
+    replication
+        .others(table.definition().region())
+        .forEach(
+            (region, member) -> {
+              ObjectNode replica =
+                  replicas
+                      .addObject()
+                      .put("RegionName", region)
+                      .put("ReplicaStatus", member.state().name());
+              String problem = table.replicaProblems().get(region);
+              if (problem != null) {
+                replica.put("ReplicaStatusDescription", problem);
+              }
+              if (member.overrides().readUnits() > 0) {
+                replica
+                    .putObject("ProvisionedThroughputOverride")
+                    .put("ReadCapacityUnits", member.overrides().readUnits());
+              }
+              if (member.overrides().tableClass() != null) {
+                replica
+                    .putObject("ReplicaTableClassSummary")
+                    .put("TableClass", member.overrides().tableClass());
+              }
+            });
   }
 }

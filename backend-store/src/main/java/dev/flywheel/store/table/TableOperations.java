@@ -5,13 +5,15 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
 import dev.flywheel.protocol.table.TableNames;
+import dev.flywheel.store.catalog.Arns;
 import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.Table;
-import dev.flywheel.store.catalog.TableDefinition;
+import dev.flywheel.store.catalog.TableDraft;
 import dev.flywheel.store.catalog.Throughput;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Creates, describes, lists and deletes tables. */
 public final class TableOperations {
@@ -27,6 +29,15 @@ public final class TableOperations {
   }
 
   public ObjectNode create(Parameters request) {
+    return describeNew(create(request, draft -> {}));
+  }
+
+  public static ObjectNode describeNew(Table table) {
+    return Json.object().set("TableDescription", TableDescription.of(table, "CREATING"));
+  }
+
+  /** Creates the table that a CreateTable request describes, with whatever the edit adds. */
+  public Table create(Parameters request, Consumer<TableDraft> edit) {
     String name = nameOf(request);
     if (TableNames.isArn(name)) {
       name = ownName(name);
@@ -45,22 +56,22 @@ public final class TableOperations {
       throw DynamoException.validation(
           "Invalid KeySchema: Some index key attribute have no definition");
     }
-    Table table =
-        editor.create(
-            name,
-            definitions.resolve(elements, false),
-            throughput,
-            enforceCapacity ? throughput.partitions() : 1,
-            draft -> {
-              indexes.forEach(index -> index.addTo(draft, definitions, false));
-              definitions.requireAllUsed(!indexes.isEmpty());
-              TableOptions.apply(request, draft, true);
-              TagOperations.add(request, draft);
-            });
-    return Json.object().set("TableDescription", TableDescription.of(table, "CREATING"));
+    return editor.create(
+        name,
+        definitions.resolve(elements, false),
+        throughput,
+        enforceCapacity ? throughput.partitions() : 1,
+        draft -> {
+          indexes.forEach(index -> index.addTo(draft, definitions, false));
+          definitions.requireAllUsed(!indexes.isEmpty());
+          TableOptions.apply(request, draft, true);
+          TagOperations.add(request, draft);
+          edit.accept(draft);
+        });
   }
 
-  public ObjectNode delete(Parameters request) {
+  /** The edit adds what is to outlive the table. */
+  public ObjectNode delete(Parameters request, Consumer<TableDraft> edit) {
     Table table =
         editor.drop(
             nameOf(request),
@@ -69,13 +80,13 @@ public final class TableOperations {
                 throw DynamoException.validation(
                     "Resource cannot be deleted as it is currently protected against deletion. Disable deletion protection first.");
               }
+              edit.accept(draft);
             });
     return Json.object().set("TableDescription", TableDescription.ofDeleted(table));
   }
 
   public static ObjectNode describe(Parameters request, Catalog catalog) {
-    return Json.object()
-        .set("Table", TableDescription.of(catalog.requireNamed(nameOf(request)), "ACTIVE"));
+    return Json.object().set("Table", TableDescription.of(catalog.requireNamed(nameOf(request))));
   }
 
   public static ObjectNode list(Parameters request, Catalog catalog) {
@@ -102,7 +113,7 @@ public final class TableOperations {
         .put("TableMaxWriteCapacityUnits", Throughput.TABLE_QUOTA);
   }
 
-  static String nameOf(Parameters request) {
+  public static String nameOf(Parameters request) {
     if (!request.has("TableName")) {
       throw DynamoException.validation(
           "The parameter 'TableName' is required but was not present in the request");
@@ -110,11 +121,11 @@ public final class TableOperations {
     return request.tableName();
   }
 
-  private static String ownName(String arn) {
+  private String ownName(String arn) {
+    String prefix = Arns.table(editor.exclusively(Catalog::region), "");
     String name = TableNames.nameIn(arn);
-    if (!arn.equals(TableDefinition.ARN_PREFIX + name)) {
-      throw DynamoException.validation(
-          "A table's ARN must start with " + TableDefinition.ARN_PREFIX);
+    if (!arn.equals(prefix + name)) {
+      throw DynamoException.validation("A table's ARN must start with " + prefix);
     }
     Parameters bare = new Parameters(Json.object().put("TableName", name));
     bare.name("TableName");
@@ -122,7 +133,7 @@ public final class TableOperations {
     return name;
   }
 
-  private static List<IndexRequest> indexes(Parameters request, String name, boolean global) {
+  static List<IndexRequest> indexes(Parameters request, String name, boolean global) {
     List<Parameters> indexes = request.structures(name, 0, 1000);
     if (request.has(name) && indexes.isEmpty()) {
       request.check();

@@ -12,9 +12,7 @@ import java.util.Objects;
 final class TableOptions {
   private static final List<String> UNSUPPORTED =
       List.of(
-          "ReplicaUpdates",
           "GlobalTableWitnessUpdates",
-          "MultiRegionConsistency",
           "GlobalTableSourceArn",
           "ResourcePolicy",
           "VectorIndexes",
@@ -23,6 +21,10 @@ final class TableOptions {
   private TableOptions() {}
 
   static void refuseUnsupported(Parameters request) {
+    if (request.oneOf("MultiRegionConsistency", "EVENTUAL", "STRONG").equals("STRONG")) {
+      throw DynamoException.validation(
+          "Flywheel's bundled store does not support strong multi-Region consistency");
+    }
     for (String name : UNSUPPORTED) {
       if (request.has(name)) {
         throw DynamoException.validation("Flywheel's bundled store does not support " + name);
@@ -76,6 +78,9 @@ final class TableOptions {
                   : "Table already has no stream to disable")
               + ": TableName: "
               + table.base().name());
+    }
+    if (table.replication != null) {
+      throw DynamoException.validation("The stream of a global table cannot be disabled");
     }
     if (enable) {
       table.enableStream(viewType);

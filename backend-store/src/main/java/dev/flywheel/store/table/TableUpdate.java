@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One UpdateTable request. All of it takes effect at once, except a new index's backfill. */
@@ -30,7 +31,8 @@ public final class TableUpdate {
           "SSESpecification",
           "TableClass",
           "DeletionProtectionEnabled",
-          "WarmThroughput");
+          "WarmThroughput",
+          "ReplicaUpdates");
 
   private final Parameters request;
   private final KeyDefinitions definitions;
@@ -46,7 +48,9 @@ public final class TableUpdate {
     this.throughput = ThroughputRequest.read(request);
   }
 
-  public static ObjectNode run(Parameters request, CatalogEditor editor) {
+  /** The last argument applies the request's {@code ReplicaUpdates}. */
+  public static ObjectNode run(
+      Parameters request, CatalogEditor editor, Consumer<TableDraft> replicaUpdates) {
     String name = TableOperations.nameOf(request);
     TableUpdate update = new TableUpdate(request);
     update.readIndexUpdates();
@@ -55,7 +59,14 @@ public final class TableUpdate {
       throw DynamoException.validation(
           "At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required");
     }
-    Table table = editor.alter(name, update::applyTo);
+    Table table =
+        editor.alter(
+            name,
+            draft -> {
+              draft.requireCreated(ErrorType.RESOURCE_IN_USE);
+              update.applyTo(draft);
+              replicaUpdates.accept(draft);
+            });
     ObjectNode description = TableDescription.of(table, "UPDATING");
     update.dropped.forEach(index -> TableDescription.addDropped(description, table, index));
     return Json.object().set("TableDescription", description);

@@ -6,9 +6,9 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
+import dev.flywheel.store.catalog.Arns;
 import dev.flywheel.store.catalog.Catalog;
 import dev.flywheel.store.catalog.CatalogEditor;
-import dev.flywheel.store.catalog.TableDefinition;
 import dev.flywheel.store.catalog.TableDraft;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -46,7 +46,7 @@ public final class TagOperations {
 
   public static ObjectNode list(Parameters request, Catalog catalog) {
     String arn = arnOf(request);
-    if (!arn.startsWith(TableDefinition.ARN_PREFIX)) {
+    if (!arn.startsWith(Arns.table(catalog.region(), ""))) {
       throw new DynamoException(
           ErrorType.ACCESS_DENIED,
           "Access is denied: the resource belongs to another account or region");

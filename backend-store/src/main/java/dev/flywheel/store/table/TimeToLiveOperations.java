@@ -2,6 +2,7 @@ package dev.flywheel.store.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
 import dev.flywheel.store.catalog.Catalog;
@@ -26,6 +27,7 @@ public final class TimeToLiveOperations {
     editor.alter(
         name,
         table -> {
+          table.requireCreated(ErrorType.RESOURCE_IN_USE);
           TableDefinition.TimeToLive current = table.timeToLive;
           if (current != null && !current.attribute().equals(attribute)) {
             throw DynamoException.validation(

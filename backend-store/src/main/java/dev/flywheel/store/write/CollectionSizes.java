@@ -34,9 +34,10 @@ final class CollectionSizes {
   /**
    * Counts a write, and returns its collection's new size, or 0 if the table keeps no count.
    *
-   * @throws DynamoException if the collection would grow past the limit, and then counts nothing
+   * @throws DynamoException if a limited write would grow it past the limit, and then counts
+   *     nothing
    */
-  long grow(Target target, long itemGrowth, List<IndexChange> indexChanges) {
+  long grow(Target target, long itemGrowth, List<IndexChange> indexChanges, boolean limited) {
     if (!target.table().definition().hasLocalIndex()) {
       return 0;
     }
@@ -48,7 +49,7 @@ final class CollectionSizes {
     }
     byte[] key = rowKey(target);
     long size = sizeAt(key) + growth;
-    if (growth > 0 && size > limit) {
+    if (limited && growth > 0 && size > limit) {
       throw new DynamoException(
           ErrorType.ITEM_COLLECTION_SIZE_LIMIT_EXCEEDED, "Collection size exceeded.");
     }

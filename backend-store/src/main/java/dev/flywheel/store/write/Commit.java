@@ -2,6 +2,7 @@ package dev.flywheel.store.write;
 
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.request.ConditionCheck;
 import dev.flywheel.protocol.request.UpdateItemRequest;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.capacity.Meter;
@@ -9,6 +10,8 @@ import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.Table;
+import dev.flywheel.store.catalog.TableDefinition;
+import dev.flywheel.store.catalog.Version;
 import dev.flywheel.store.disk.Batch;
 import dev.flywheel.store.index.ExpiryQueue;
 import dev.flywheel.store.index.IndexChange;
@@ -17,7 +20,9 @@ import dev.flywheel.store.partition.Access;
 import dev.flywheel.store.partition.Partition;
 import dev.flywheel.store.stream.StreamRecord;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,7 @@ public final class Commit {
   private final CollectionSizes collectionSizes;
   private final long now;
   private final List<Change> changes = new ArrayList<>();
+  private final Map<Target, Version> replicated = new IdentityHashMap<>(0);
   private final Batch batch = new Batch();
 
   Commit(Ledger ledger, long collectionLimit, long now) {
@@ -84,7 +90,7 @@ public final class Commit {
           .billed()
           .forEach(entry -> meter.admit(Access.WRITE, table, change.index(), entry.slot()));
     }
-    Change added = add(target, before, after, indexChanges);
+    Change added = add(target, before, after, indexChanges, true);
     double units = CapacityUnits.write(Math.max(Change.sizeOf(before), Change.sizeOf(after)));
     meter.charge(Access.WRITE, name, table, null, target.slot(), costFactor * units);
     for (IndexChange change : indexChanges) {
@@ -96,16 +102,29 @@ public final class Commit {
     return added;
   }
 
-  /** Adds the deletion of an expired item, which costs nothing. */
-  public void addExpiry(Target target, Item expired) {
-    add(target, expired, null, indexChanges(target.table(), expired, null));
+  /** Adds a change that the store makes itself. It costs nothing, and is never refused. */
+  public void addUnmetered(Target target, @Nullable Item after) {
+    Item before = read(target);
+    add(target, before, after, indexChanges(target.table(), before, after), false);
+  }
+
+  /** The same for another region's write, which keeps its version. */
+  public void addReplicated(Target target, @Nullable Item after, Version version) {
+    addUnmetered(target, after);
+    replicated.put(target, version);
   }
 
   /** Writes everything added. Stream records are marked if the service made the changes. */
   public void write(boolean byService) {
     long[] expiries = new long[changes.size()];
+    ChangeLogs logs = null;
     for (int i = 0; i < expiries.length; i++) {
       Change change = changes.get(i);
+      Target target = change.target();
+      if (target.table().logsChanges() && !(target.write() instanceof ConditionCheck)) {
+        logs = logs != null ? logs : new ChangeLogs(ledger, batch, now, byService);
+        logs.add(change, replicated.get(target));
+      }
       if (!Objects.equals(change.before(), change.after())) {
         addRows(change, byService);
         expiries[i] =
@@ -120,9 +139,13 @@ public final class Commit {
   }
 
   private Change add(
-      Target target, @Nullable Item before, @Nullable Item after, List<IndexChange> indexChanges) {
+      Target target,
+      @Nullable Item before,
+      @Nullable Item after,
+      List<IndexChange> indexChanges,
+      boolean limited) {
     long growth = (long) Change.sizeOf(after) - Change.sizeOf(before);
-    long collectionSize = collectionSizes.grow(target, growth, indexChanges);
+    long collectionSize = collectionSizes.grow(target, growth, indexChanges, limited);
     Change change = new Change(target, before, after, indexChanges, collectionSize);
     changes.add(change);
     return change;
@@ -155,7 +178,8 @@ public final class Commit {
         .add(batch, target.slot(), count, Change.sizeOf(after) - Change.sizeOf(before));
     change.indexChanges().forEach(index -> index.addTo(batch, table, target.slot()));
     StreamDefinition stream = table.stream();
-    if (stream != null) {
+    TableDefinition.Origin origin = table.definition().origin();
+    if (stream != null && (origin == null || !origin.loading())) {
       Partition partition = target.partition();
       batch.put(
           stream.recordKey(partition.range().id(), partition.nextPosition()),

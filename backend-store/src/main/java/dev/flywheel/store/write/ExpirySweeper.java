@@ -2,11 +2,7 @@ package dev.flywheel.store.write;
 
 import dev.flywheel.protocol.ChangeListener;
 import dev.flywheel.protocol.ItemChange;
-import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.paging.KeyRange;
-import dev.flywheel.protocol.request.DeleteItemRequest;
-import dev.flywheel.protocol.request.ItemWrite;
-import dev.flywheel.protocol.request.WriteOptions;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.Ledger;
 import dev.flywheel.store.catalog.Table;
@@ -102,14 +98,10 @@ public final class ExpirySweeper {
 
   /** Deletes the item if it is still expired once it is locked, and returns the bytes freed. */
   private int delete(Table seen, Item key, long now, List<ItemChange> deleted) {
-    ItemWrite write =
-        new DeleteItemRequest(seen.name(), key, Condition.always(), WriteOptions.NONE);
     return writer.write(
         catalog -> {
-          Table table = catalog.find(seen.name());
-          return table != null && table.definition().id() == seen.definition().id()
-              ? List.of(Target.of(table, write))
-              : List.of();
+          Table table = catalog.find(seen.name(), seen.definition().id());
+          return table == null ? List.of() : List.of(Target.ofKey(table, key));
         },
         (targets, commit) -> {
           for (Target target : targets) {
@@ -117,7 +109,7 @@ public final class ExpirySweeper {
             Item item = commit.read(target);
             long expiry = ttl == null ? 0 : ExpiryQueue.expiryOf(ttl, item);
             if (item != null && expiry >= oldest(now) && expiry < now) {
-              commit.addExpiry(target, item);
+              commit.addUnmetered(target, null);
               commit.write(true);
               deleted.add(new ItemChange(seen.name(), key, ItemChange.Image.ABSENT));
               return item.size();

@@ -2,11 +2,13 @@ package dev.flywheel.store.write;
 
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.Update;
 import dev.flywheel.protocol.request.DeleteItemRequest;
 import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.PutItemRequest;
 import dev.flywheel.protocol.request.UpdateItemRequest;
+import dev.flywheel.protocol.request.WriteOptions;
 import dev.flywheel.protocol.table.Keys;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ItemLimits;
@@ -31,6 +33,12 @@ public record Target(ItemWrite write, Table table, Item key, byte[] rowKey) {
       }
     }
     return new Target(write, table, key, table.rowKey(key));
+  }
+
+  /** For a change that the store makes itself, whose item {@link Commit#addUnmetered} is given. */
+  public static Target ofKey(Table table, Item key) {
+    return of(
+        table, new DeleteItemRequest(table.name(), key, Condition.always(), WriteOptions.NONE));
   }
 
   public static boolean anyShareAnItem(List<Target> targets) {

@@ -7,6 +7,7 @@ import dev.flywheel.store.disk.Database;
 import dev.flywheel.store.disk.Keyspace;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -14,7 +15,8 @@ class LedgerTest {
   @Test
   void aViewShowsAWriteOnlyOnceItIsSyncedAndNeverChanges(@TempDir Path folder) throws IOException {
     byte[] key = Keyspace.ITEMS.of(1).bytes();
-    try (Ledger ledger = new Ledger(Database.open(folder, 32 << 20))) {
+    try (Ledger ledger =
+        new Ledger(Database.open(folder, 32 << 20), "us-east-1", InstantSource.system())) {
       Batch batch = new Batch();
       batch.put(key, new byte[] {1});
       ledger.write(batch);

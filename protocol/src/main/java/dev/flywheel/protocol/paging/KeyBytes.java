@@ -32,6 +32,14 @@ public final class KeyBytes {
     return int32((int) (value >> 32)).int32((int) value);
   }
 
+  /** Adds some of another key's bytes. */
+  public KeyBytes part(byte[] key, int from, int to) {
+    for (int i = from; i < to; i++) {
+      int8(key[i]);
+    }
+    return this;
+  }
+
   public KeyBytes values(List<Scalar> values) {
     values.forEach(this::value);
     return this;

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -154,6 +155,15 @@ public final class Parameters {
     constrain(name, number >= min, "have value greater than or equal to " + min);
     constrain(name, number <= max, "have value less than or equal to " + max);
     return number;
+  }
+
+  /** A time, which the wire gives in seconds, as epoch milliseconds. */
+  public OptionalLong millis(String name) {
+    JsonNode seconds = typed(name, JsonNode::isNumber, "a timestamp");
+    // The bounds keep later arithmetic in microseconds from overflowing.
+    return seconds == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(Math.round(Math.max(0, Math.min(1e12, seconds.doubleValue())) * 1000));
   }
 
   /** A constant of an enum, whose order is that of DynamoDB's message. */

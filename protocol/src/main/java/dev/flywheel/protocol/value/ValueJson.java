@@ -180,7 +180,8 @@ public final class ValueJson {
     }
   }
 
-  static String encodable(String text) {
+  /** The text, unless it has no form in UTF-8. */
+  public static String encodable(String text) {
     if (!Utf8.canEncode(text)) {
       throw DynamoException.invalidParameter("A string contains an unpaired surrogate");
     }

@@ -12,10 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A Signature Version 4 {@code Authorization} header. */
 public record Authorization(
-    String keyId, String date, String region, List<String> signedHeaders, String signature) {
+    String keyId,
+    String date,
+    String region,
+    String service,
+    List<String> signedHeaders,
+    String signature) {
   static final String ALGORITHM = "AWS4-HMAC-SHA256";
   private static final int SIGNATURE_LENGTH = 64;
-  static final String SERVICE = "dynamodb";
+  public static final String SERVICE = "dynamodb";
+
+  /** The bundled store serves this too. A signature covers the target, so it fits no other call. */
+  private static final String AUTO_SCALING = "application-autoscaling";
+
   static final String TERMINATOR = "aws4_request";
 
   /** A comma, or a space before a part. Without access keys, a key's id may have spaces in it. */
@@ -46,7 +55,7 @@ public record Authorization(
           "Credential must have exactly 5 slash-delimited elements, e.g."
               + " keyid/date/region/service/term.");
     }
-    if (!credential[3].equals(SERVICE)) {
+    if (!credential[3].equals(SERVICE) && !credential[3].equals(AUTO_SCALING)) {
       throw invalid("Credential should be scoped to correct service: '" + SERVICE + "'.");
     }
     if (!credential[4].equals(TERMINATOR)) {
@@ -56,6 +65,7 @@ public record Authorization(
         credential[0],
         credential[1],
         credential[2],
+        credential[3],
         List.of(signedHeaders.split(";", -1)),
         signature);
   }
@@ -94,7 +104,7 @@ public record Authorization(
   }
 
   String scope() {
-    return String.join("/", date, region, SERVICE, TERMINATOR);
+    return String.join("/", date, region, service, TERMINATOR);
   }
 
   public static DynamoException incomplete(String message) {

@@ -119,7 +119,13 @@ final class Signer {
       names.add("x-amz-target");
       String day = now.substring(0, now.indexOf('T'));
       Authorization unsigned =
-          new Authorization(headerValue(credentials.accessKeyId()), day, region, names, "");
+          new Authorization(
+              headerValue(credentials.accessKeyId()),
+              day,
+              region,
+              Authorization.SERVICE,
+              names,
+              "");
       key =
           new Key(
               credentials,

@@ -1,0 +1,2 @@
+/** Where exports go and imports come from: folders, or S3. */
+package dev.flywheel.store.bucket;

@@ -1,0 +1,106 @@
+package dev.flywheel.store.seed;
+
+import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.request.Parameters;
+import dev.flywheel.protocol.value.Item;
+import dev.flywheel.protocol.value.ValueJson;
+import dev.flywheel.store.catalog.Table;
+import dev.flywheel.store.catalog.TableDefinition;
+import dev.flywheel.store.format.ItemFile;
+import dev.flywheel.store.job.Loader;
+import dev.flywheel.store.job.StoreParts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Loads a seed: all of its new tables, or none. A table that exists already is left as it is. */
+public final class Seeder {
+  private Seeder() {}
+
+  /** Throws with a message that names the file, and the line or the item, that is at fault. */
+  public static void load(Path seed, StoreParts parts) throws IOException {
+    List<Loader> loaded = new ArrayList<>();
+    try {
+      for (Map.Entry<String, SeedFiles.SeedTable> table : SeedFiles.read(seed).entrySet()) {
+        if (parts.ledger().latestCatalog().find(table.getKey()) == null) {
+          loaded.add(fill(table.getValue(), parts));
+        }
+      }
+      loaded.forEach(loader -> loader.finish(draft -> {}));
+    } catch (IOException e) {
+      throw new IOException("--seed " + e.getMessage(), e);
+    } finally {
+      dropUnfinished(parts);
+    }
+  }
+
+  /** Drops the tables of a seed that failed, or that a crash cut short. */
+  public static void dropUnfinished(StoreParts parts) {
+    for (Table table : parts.ledger().latestCatalog().tables().values()) {
+      if (TableDefinition.Origin.loadingBy(TableDefinition.Origin.Kind.SEED)
+          .equals(table.definition().origin())) {
+        parts.editor().drop(table.name(), draft -> {});
+        parts.announce(table.name());
+      }
+    }
+  }
+
+  private static Loader fill(SeedFiles.SeedTable seed, StoreParts parts) throws IOException {
+    Table table;
+    try {
+      table =
+          parts
+              .tables()
+              .create(
+                  new Parameters(seed.create()),
+                  draft ->
+                      draft.origin =
+                          TableDefinition.Origin.loadingBy(TableDefinition.Origin.Kind.SEED));
+    } catch (DynamoException invalid) {
+      throw new IOException(
+          seed.definedIn()
+              + ", table "
+              + seed.create().path("TableName").asText()
+              + ": "
+              + invalid.getMessage(),
+          invalid);
+    }
+    Loader loader = new Loader(parts, table);
+    for (SeedFiles.Listed listed : seed.items()) {
+      for (int i = 0; i < listed.items().size(); i++) {
+        try {
+          add(
+              loader,
+              ItemFile.checked(ValueJson.readItem(listed.items().get(i)), table.definition()));
+        } catch (DynamoException bad) {
+          throw new IOException(
+              listed.file() + ", item " + (i + 1) + " of " + table.name() + ": " + bad.getMessage(),
+              bad);
+        }
+      }
+    }
+    for (SeedFiles.DataFile data : seed.files()) {
+      try (ItemFile file =
+          new ItemFile(Files.newInputStream(data.file()), data.settings(), table.definition())) {
+        for (ItemFile.Entry entry; (entry = file.next()) != null; ) {
+          if (entry.item() == null) {
+            throw new IOException(data.file() + ", line " + entry.line() + ": " + entry.fault());
+          }
+          add(loader, entry.item());
+        }
+      }
+    }
+    var unused = loader.flush(batch -> {});
+    return loader;
+  }
+
+  private static void add(Loader loader, Item item) {
+    loader.add(item);
+    if (loader.isFull()) {
+      var unused = loader.flush(batch -> {});
+    }
+  }
+}
