@@ -3,7 +3,6 @@ package dev.flywheel.store;
 import static dev.flywheel.protocol.Operation.BATCH_EXECUTE_STATEMENT;
 import static dev.flywheel.protocol.Operation.BATCH_GET_ITEM;
 import static dev.flywheel.protocol.Operation.BATCH_WRITE_ITEM;
-import static dev.flywheel.protocol.Operation.CREATE_BACKUP;
 import static dev.flywheel.protocol.Operation.CREATE_TABLE;
 import static dev.flywheel.protocol.Operation.DESCRIBE_STREAM;
 import static dev.flywheel.protocol.Operation.EXECUTE_STATEMENT;
@@ -51,9 +50,9 @@ import org.junit.jupiter.api.Test;
 class StoreTest extends StoreTestBase {
   @Test
   void anAbsentOperationSaysSo() {
-    assertThat(db.error(CREATE_BACKUP, "{}"))
+    assertThat(db.error(Operation.CREATE_GLOBAL_TABLE, "{}"))
         .isEqualTo(
-            "UnknownOperationException: Flywheel's bundled store does not support CreateBackup");
+            "UnknownOperationException: Flywheel's bundled store does not support CreateGlobalTable");
     assertThat(db.error(SEARCH_VECTORS, "{}")).contains("does not support SearchVectors");
   }
 
@@ -126,6 +125,7 @@ class StoreTest extends StoreTestBase {
             + "}], OnDemandThroughput:{MaxReadRequestUnits:1}");
     samples.put(
         UPDATE_TIME_TO_LIVE, table + ", TimeToLiveSpecification:{Enabled:true, AttributeName:'t'}");
+    addSamplesOfFeatures(samples);
     for (Operation operation : Operation.values()) {
       for (JsonNode request :
           mutilations(json("{" + samples.getOrDefault(operation, table) + "}"))) {
@@ -133,6 +133,63 @@ class StoreTest extends StoreTestBase {
         assertThat(reply.status()).as("%s %s", operation, request).isIn(200, 400);
       }
     }
+  }
+
+  private void addSamplesOfFeatures(Map<Operation, String> samples) {
+    db.create(
+        "kept",
+        "BillingMode:'PROVISIONED', ProvisionedThroughput:{ReadCapacityUnits:1, WriteCapacityUnits:1}");
+    db.enableRecovery("kept");
+    JsonNode backup =
+        db.ok(Operation.CREATE_BACKUP, "{TableName:'kept', BackupName:'one'}")
+            .findValue("BackupArn");
+    String definition =
+        "KeySchema:"
+            + key("p")
+            + ", AttributeDefinitions:"
+            + definitions("p:S")
+            + ", BillingMode:'PAY_PER_REQUEST'";
+    String target =
+        "ServiceNamespace:'dynamodb', ResourceId:'table/kept', ScalableDimension:'dynamodb:table:ReadCapacityUnits'";
+    db.ok(Operation.REGISTER_SCALABLE_TARGET, "{" + target + ", MinCapacity:1, MaxCapacity:2}");
+    samples.put(
+        Operation.LIST_BACKUPS,
+        "TableName:'kept', Limit:1, TimeRangeLowerBound:1, ExclusiveStartBackupArn:" + backup);
+    samples.put(
+        Operation.RESTORE_TABLE_FROM_BACKUP,
+        "TargetTableName:'kept', BillingModeOverride:'PAY_PER_REQUEST', GlobalSecondaryIndexOverride:["
+            + index("byS", key("s"), "ALL")
+            + "], BackupArn:"
+            + backup);
+    samples.put(
+        Operation.RESTORE_TABLE_TO_POINT_IN_TIME,
+        "SourceTableName:'kept', TargetTableName:'past', RestoreDateTime:1, ProvisionedThroughputOverride:{ReadCapacityUnits:1}");
+    samples.put(
+        Operation.EXPORT_TABLE_TO_POINT_IN_TIME,
+        "TableArn:'kept', S3Bucket:'out', S3Prefix:'a', ClientToken:'t', ExportType:'INCREMENTAL_EXPORT', IncrementalExportSpecification:{ExportFromTime:1, ExportToTime:2}");
+    samples.put(
+        Operation.IMPORT_TABLE,
+        "InputFormat:'CSV', S3BucketSource:{S3Bucket:'in', S3KeyPrefix:'a'}, InputFormatOptions:{Csv:{Delimiter:',', HeaderList:['p']}}, TableCreationParameters:{TableName:'new', "
+            + definition
+            + "}");
+    samples.put(Operation.LIST_EXPORTS, "MaxResults:1, NextToken:'x'");
+    samples.put(
+        Operation.REGISTER_SCALABLE_TARGET,
+        target + ", MinCapacity:1, SuspendedState:{DynamicScalingInSuspended:true}");
+    samples.put(
+        Operation.PUT_SCALING_POLICY,
+        target
+            + ", PolicyName:'p', PolicyType:'TargetTrackingScaling', TargetTrackingScalingPolicyConfiguration:{TargetValue:70, PredefinedMetricSpecification:{PredefinedMetricType:'DynamoDBReadCapacityUtilization'}}");
+    samples.put(Operation.DESCRIBE_SCALING_ACTIVITIES, target + ", MaxResults:1");
+    samples.put(
+        Operation.REPLICATE,
+        "from:'b-1', to:'us-east-1', source:'s', group:'g', settings:{stamp:1, region:'b-1'}, timeToLive:'t', after:'', through:'1',"
+            + " members:{'us-east-1':MEMBER, 'b-1':MEMBER}, create:{TableName:'global', "
+                .replace(
+                    "MEMBER",
+                    "{added:1, state:'ACTIVE', overrides:{stamp:0, readUnits:0, tableClass:null}}")
+            + definition
+            + "}, writes:[{version:{stamp:1, region:'b-1'}, deleted:false, item:{p:{S:'a'}}}]");
   }
 
   /** The node with itself, or one node within it, replaced by each of some odd values. */

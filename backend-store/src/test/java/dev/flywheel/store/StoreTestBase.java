@@ -15,7 +15,16 @@ public abstract class StoreTestBase {
   protected static final String STREAM =
       "StreamSpecification:{StreamEnabled:true, StreamViewType:'NEW_AND_OLD_IMAGES'}";
 
+  /** The global index byG, on the number g. */
+  protected static final String INDEXED =
+      "AttributeDefinitions:"
+          + TestStore.definitions("p:S", "s:N", "g:N")
+          + ", GlobalSecondaryIndexes:["
+          + TestStore.index("byG", TestStore.key("g"), "ALL")
+          + "]";
+
   @TempDir protected Path folder;
+  protected final FeatureSettings features = new FeatureSettings();
   protected TestStore db;
 
   protected StoreSettings adjust(StoreSettings defaults) {
@@ -24,7 +33,7 @@ public abstract class StoreTestBase {
 
   @BeforeEach
   final void open() throws IOException {
-    db = new TestStore(adjust(StoreSettings.in(folder)));
+    db = new TestStore(adjust(StoreSettings.in(folder)), features);
   }
 
   @AfterEach

@@ -9,6 +9,7 @@ import static dev.flywheel.protocol.Operation.GET_SHARD_ITERATOR;
 import static dev.flywheel.protocol.Operation.PUT_ITEM;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -42,11 +43,18 @@ public final class TestStore implements AutoCloseable {
   private final AtomicLong millis =
       new AtomicLong(Instant.parse("2026-01-01T00:00:00Z").toEpochMilli());
   private final StoreSettings settings;
-  private Store store;
+  private final FeatureSettings features;
+  private volatile Store store;
 
   public TestStore(StoreSettings settings) throws IOException {
+    this(settings, new FeatureSettings());
+  }
+
+  /** A restart reads the features again. */
+  public TestStore(StoreSettings settings, FeatureSettings features) throws IOException {
+    this.features = features;
     this.settings = settings.withClock(() -> Instant.ofEpochMilli(millis.get()));
-    this.store = Store.open(this.settings);
+    this.store = Store.open(this.settings, features);
   }
 
   public static ObjectNode json(String text) {
@@ -64,7 +72,7 @@ public final class TestStore implements AutoCloseable {
 
   public void restart() throws IOException {
     store.close();
-    store = Store.open(settings);
+    store = Store.open(settings, features);
   }
 
   public void advance(Duration time) {
@@ -124,6 +132,34 @@ public final class TestStore implements AutoCloseable {
 
   public JsonNode describe(String table) {
     return ok(DESCRIBE_TABLE, "{TableName:'" + table + "'}").path("Table");
+  }
+
+  public void enableRecovery(String table) {
+    ok(
+        Operation.UPDATE_CONTINUOUS_BACKUPS,
+        "{TableName:'"
+            + table
+            + "', PointInTimeRecoverySpecification:{PointInTimeRecoveryEnabled:true}}");
+  }
+
+  /** Repeats a call until none of its reply's statuses says that work is under way. */
+  public JsonNode settled(Operation operation, String body) {
+    return await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofSeconds(30))
+        .until(
+            () -> ok(operation, body),
+            reply ->
+                !reply
+                    .toString()
+                    .matches(".*Status\":\"(CREATING|UPDATING|DELETING|IN_PROGRESS)\".*"));
+  }
+
+  /** A table's items, once it is active. */
+  public Set<JsonNode> items(String table) {
+    settled(DESCRIBE_TABLE, "{TableName:'" + table + "'}");
+    return Set.copyOf(all(Operation.SCAN, "{TableName:'" + table + "'}"));
   }
 
   /** The items of all pages of a query or a scan. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Signed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

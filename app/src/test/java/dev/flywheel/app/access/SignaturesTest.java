@@ -7,6 +7,7 @@ import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Node;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.Signed;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

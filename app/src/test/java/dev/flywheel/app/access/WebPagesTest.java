@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
+import dev.flywheel.app.harness.Signed;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
+import dev.flywheel.app.harness.Signed;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.json.Json;

@@ -1,6 +1,7 @@
 package dev.flywheel.app.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -76,6 +77,21 @@ public record Api(URI endpoint) {
     Answer answer = call(operation, json, headers);
     assertThat(answer.http().statusCode()).as(answer.http().body()).isEqualTo(200);
     return answer;
+  }
+
+  /** Repeats a call until none of its reply's statuses says that work is under way. */
+  public JsonNode settled(String operation, String json) {
+    return await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .atMost(Duration.ofMinutes(10))
+        .until(
+            () -> ok(operation, json).json(),
+            reply ->
+                !reply
+                    .toString()
+                    .matches(
+                        ".*Status\":\"(CREATING|UPDATING|ENABLING|DISABLING|IN_PROGRESS)\".*"));
   }
 
   /** Creates a table keyed by the string pk, with the global index byG on the string g. */

@@ -90,6 +90,12 @@ public final class Launched implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
+  /** The most resident memory that the process has had. */
+  public long peakMegabytes() throws IOException {
+    String status = Files.readString(Path.of("/proc", String.valueOf(process.pid()), "status"));
+    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+) kB.*", "$1")) / 1024;
+  }
+
   @Override
   public void close() {
     process.destroy();

@@ -2,6 +2,7 @@ package dev.flywheel.app.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
@@ -9,14 +10,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** Finds and runs the outside programs that tests need. */
 public final class Programs {
@@ -96,6 +100,21 @@ public final class Programs {
       }
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);
+    }
+  }
+
+  /** Starts a server with its output in a log, and waits until its loopback port answers. */
+  public static Process serve(ProcessBuilder command, int port, Path log) throws IOException {
+    Process process = command.redirectOutput(log.toFile()).start();
+    try {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+      return process;
+    } catch (ConditionTimeoutException e) {
+      process.destroyForcibly();
+      throw new AssertionError(Files.readString(log), e);
     }
   }
 

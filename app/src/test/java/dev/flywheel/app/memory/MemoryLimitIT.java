@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Launched;
 import dev.flywheel.app.harness.Programs;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,7 +46,7 @@ class MemoryLimitIT {
       }
       try (Launched server = new Launched(folder, variables, "serve")) {
         new Load(server.endpoint(), FULL_LOAD == null ? 40 : FULL_LOAD).run();
-        long peak = peakMegabytes(server.process());
+        long peak = server.peakMegabytes();
         System.out.printf(
             "Limit %d MB, %s: peak %d MB%n", limit, remote ? "upstream" : "bundled store", peak);
         assertThat(server.log()).doesNotContain("OutOf");
@@ -78,10 +76,5 @@ class MemoryLimitIT {
             cacheSize,
             "JAVA_OPTS",
             ""));
-  }
-
-  private static long peakMegabytes(Process process) throws IOException {
-    String status = Files.readString(Path.of("/proc", String.valueOf(process.pid()), "status"));
-    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+) kB.*", "$1")) / 1024;
   }
 }

@@ -145,9 +145,7 @@ public final class Backups {
             ? source.all()
             : new KeyRange(
                 RowKey.under(Keyspace.ITEMS.of(source.itemsId()), last).bytes(), source.all().to());
-    for (List<Past.Row> rows;
-        !(rows = source.read(parts.ledger(), rest, source.stamp())).isEmpty();
-        rest = Past.rest(rest, rows)) {
+    for (List<Past.Row> rows : source.steps(parts.ledger(), rest)) {
       parts.background().requireOpen();
       Batch batch = new Batch();
       for (Past.Row row : rows) {

@@ -14,6 +14,7 @@ import dev.flywheel.store.partition.HashRange;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +86,16 @@ public record Past(int itemsId, int historyId, long stamp) {
       }
     }
     return rows;
+  }
+
+  /** A range's rows at the stamp. Each step is read when it is asked for. */
+  Iterable<List<Row>> steps(Ledger ledger, KeyRange range) {
+    return () ->
+        Stream.iterate(
+                read(ledger, range, stamp),
+                rows -> !rows.isEmpty(),
+                rows -> read(ledger, rest(range, rows), stamp))
+            .iterator();
   }
 
   /** What is left of a range after these rows, which must be some. */

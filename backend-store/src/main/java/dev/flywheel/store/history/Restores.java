@@ -113,9 +113,7 @@ public final class Restores {
   private boolean loadItems(Past source, Loader loader, byte[] progressKey) {
     byte[] reached = parts.ledger().latestRows().get(progressKey);
     KeyRange rest = reached == null ? source.all() : new KeyRange(reached, source.all().to());
-    for (List<Past.Row> rows;
-        !(rows = source.read(parts.ledger(), rest, source.stamp())).isEmpty();
-        rest = Past.rest(rest, rows)) {
+    for (List<Past.Row> rows : source.steps(parts.ledger(), rest)) {
       for (int i = 0; i < rows.size(); i++) {
         Past.Row row = rows.get(i);
         if (row.item() != null) {

@@ -22,7 +22,6 @@ import dev.flywheel.store.stream.StreamRecord;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,7 @@ public final class Commit {
   private final CollectionSizes collectionSizes;
   private final long now;
   private final List<Change> changes = new ArrayList<>();
-  private final Map<Target, Version> replicated = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Target, Version> replicated = new IdentityHashMap<>(0);
   private final Batch batch = new Batch();
 
   Commit(Ledger ledger, long collectionLimit, long now) {

@@ -1,6 +1,5 @@
-package dev.flywheel.app.access;
+package dev.flywheel.app.harness;
 
-import dev.flywheel.app.harness.Api;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +11,13 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.http.auth.spi.signer.HttpSigner;
 
 /** Calls by hand, signed by the Java SDK's signer. */
-record Signed(Api api, String id, String secret) {
-  Api.Answer call(String operation, String json) {
+public record Signed(Api api, String id, String secret) {
+  public Api.Answer call(String operation, String json) {
     return api.call(operation, json, headers(operation, json, Clock.systemUTC()));
   }
 
   /** The headers that signing adds, as name, value, name, value. */
-  String[] headers(String operation, String json, Clock clock) {
+  public String[] headers(String operation, String json, Clock clock) {
     SdkHttpRequest request =
         SdkHttpRequest.builder()
             .method(SdkHttpMethod.POST)
