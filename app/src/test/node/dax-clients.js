@@ -2,6 +2,9 @@
 // one line back: first {open: {version, url, id, secret}}, and then {operation, request}.
 // Requests and replies are in DynamoDB's JSON.
 const readline = require('node:readline');
+const {setTimeout} = require('node:timers/promises');
+
+const DEADLINE_MILLIS = 4000;
 
 let send;
 
@@ -31,7 +34,9 @@ async function obey({open: settings, operation, request}) {
     send = open(settings);
     return {};
   }
-  return send(operation[0].toLowerCase() + operation.slice(1), request);
+  // A call that takes a pooled connection which the server has closed never settles.
+  const deadline = setTimeout(DEADLINE_MILLIS).then(() => ({__type: 'Timeout', message: 'no reply'}));
+  return Promise.race([send(operation[0].toLowerCase() + operation.slice(1), request), deadline]);
 }
 
 async function main() {
