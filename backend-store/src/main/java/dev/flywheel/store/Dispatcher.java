@@ -130,7 +130,7 @@ final class Dispatcher {
   private ObjectNode manage(Operation operation, JsonNode json) {
     return switch (operation) {
       case CREATE_TABLE -> tables.create(new Parameters(json));
-      case DELETE_TABLE -> tables.delete(new Parameters(json), features::beforeDrop);
+      case DELETE_TABLE -> features.deleteTable(new Parameters(json));
       case UPDATE_TABLE ->
           TableUpdate.run(
               new Parameters(json), editor, features.replicaUpdates(new Parameters(json)));

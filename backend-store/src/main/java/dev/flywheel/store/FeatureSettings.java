@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 
@@ -26,8 +28,10 @@ public final class FeatureSettings {
   /** The other regions' stores. */
   public Map<String, URI> replicas = Map.of();
 
-  /** What calls to those are signed with. */
-  public @Nullable AwsCredentialsIdentity replicaKey;
+  /**
+   * What calls to those are signed with, if anything. It is asked for each call, since keys change.
+   */
+  public Supplier<Optional<AwsCredentialsIdentity>> replicaKey = Optional::empty;
 
   /** Holds a folder for each bucket. Null for {@code buckets} in the data folder. */
   public @Nullable Path bucketDir;

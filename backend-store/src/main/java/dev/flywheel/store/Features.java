@@ -25,6 +25,7 @@ import dev.flywheel.store.scaling.Scaler;
 import dev.flywheel.store.scaling.ScalingDescriptions;
 import dev.flywheel.store.scaling.ScalingOperations;
 import dev.flywheel.store.seed.Seeder;
+import dev.flywheel.store.table.TableOperations;
 import dev.flywheel.store.transfer.Exports;
 import dev.flywheel.store.transfer.Imports;
 import dev.flywheel.store.trigger.Trigger;
@@ -97,7 +98,7 @@ final class Features implements AutoCloseable {
             .editor()
             .exclusively(
                 catalog -> {
-                  parts.editor().clear();
+                  parts.editor().clear(Replicator::beforeDrop, Replicator::isDeparture);
                   return catalog.tables().keySet();
                 });
     parts.ledger().synced().join();
@@ -149,10 +150,18 @@ final class Features implements AutoCloseable {
     return replicator.updatesIn(updateTable);
   }
 
-  /** Adds to a table's deletion what is to outlive it. */
-  void beforeDrop(TableDraft draft) {
-    Backups.beforeDrop(draft);
-    Replicator.beforeDrop(draft);
+  /** DeleteTable, which also leaves behind what is to outlive the table. */
+  ObjectNode deleteTable(Parameters request) {
+    replicator.handOver(
+        parts.ledger().latestCatalog().requireNamed(TableOperations.nameOf(request)));
+    return parts
+        .tables()
+        .delete(
+            request,
+            draft -> {
+              Backups.beforeDrop(draft);
+              Replicator.beforeDrop(draft);
+            });
   }
 
   /**

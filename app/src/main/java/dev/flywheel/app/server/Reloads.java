@@ -128,6 +128,7 @@ final class Reloads implements Reloader {
     }
     if (!next.access.keys().equals(last.access.keys())) {
       targets.gate().admit(next.access.keys());
+      ((ServerCommand) atStart.command()).store.features.signWithOneOf(next.access.keys());
       applied.add(ConfigFile.ACCESS_KEYS);
     }
     if (targets.gate().needsKeys() && !next.access.hasKeys()) {

@@ -112,6 +112,8 @@ final class StoreFeatureOptions {
       description = "How long the function may take.")
   Duration timeout = Duration.ZERO;
 
+  private volatile @Nullable AccessKey signingKey;
+
   /** Throws {@link UserError} if an option is wrong. The keys are those that clients sign with. */
   FeatureSettings settings(Set<AccessKey> keys) {
     if (!region.matches(REGION)) {
@@ -126,15 +128,11 @@ final class StoreFeatureOptions {
     FeatureSettings settings = new FeatureSettings();
     settings.region = region;
     settings.replicas = replicas();
+    signWithOneOf(keys);
     settings.replicaKey =
-        Optional.ofNullable(replicaKey)
-            .or(
-                () ->
-                    keys.stream()
-                        .filter(key -> !key.isRestricted())
-                        .min(Comparator.comparing(AccessKey::id)))
-            .map(key -> AwsCredentialsIdentity.create(key.id(), key.secret()))
-            .orElse(null);
+        () ->
+            Optional.ofNullable(signingKey)
+                .map(key -> AwsCredentialsIdentity.create(key.id(), key.secret()));
     settings.bucketDir = bucketDir;
     settings.s3Endpoint = s3Endpoint == null ? null : url("--s3-endpoint", s3Endpoint);
     settings.kinesisEndpoint =
@@ -142,6 +140,19 @@ final class StoreFeatureOptions {
     settings.scalingPeriod = scalingPeriod;
     settings.triggers = triggers.stream().map(this::trigger).distinct().toList();
     return settings;
+  }
+
+  /**
+   * Picks the key for calls to other regions from the store's own, unless one is given for that.
+   */
+  void signWithOneOf(Set<AccessKey> keys) {
+    signingKey =
+        replicaKey != null
+            ? replicaKey
+            : keys.stream()
+                .filter(key -> !key.isRestricted())
+                .min(Comparator.comparing(AccessKey::id))
+                .orElse(null);
   }
 
   /**

@@ -186,6 +186,36 @@ class ReloadTest {
     }
   }
 
+  @Test
+  void aStoreSignsItsCallsToOtherRegionsWithAKeyThatIsInForce() throws IOException {
+    Path theirs =
+        Files.writeString(folder.resolve("theirs.yaml"), "access-keys: {renewed: {secret: three}}");
+    try (Flywheel other =
+            Flywheel.start("store", "--store-region=eu-west-1", "--config=" + theirs);
+        Flywheel flywheel = start(KEYS + "replica: [eu-west-1=" + other.endpoint() + "]");
+        DynamoDbClient here = new Api(flywheel.endpoint()).sdk("renewed", "three");
+        DynamoDbClient there = new Api(other.endpoint()).sdk("renewed", "three")) {
+      write("access-keys: {renewed: {secret: three}}");
+      reload(flywheel, "Authorization", "Bearer first").ok();
+
+      here.createTable(
+          table ->
+              table
+                  .tableName("users")
+                  .billingMode("PAY_PER_REQUEST")
+                  .keySchema(key -> key.attributeName("pk").keyType("HASH"))
+                  .attributeDefinitions(pk -> pk.attributeName("pk").attributeType("S")));
+      here.updateTable(
+          table ->
+              table
+                  .tableName("users")
+                  .replicaUpdates(
+                      update -> update.create(replica -> replica.regionName("eu-west-1"))));
+
+      await().until(() -> there.listTables().tableNames().contains("users"));
+    }
+  }
+
   private Flywheel start(String settings) throws IOException {
     return Flywheel.start("--config=" + write(settings));
   }

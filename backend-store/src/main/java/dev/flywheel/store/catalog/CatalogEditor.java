@@ -20,6 +20,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -152,16 +153,19 @@ public final class CatalogEditor {
     return exists;
   }
 
-  /** Drops every table, stream and resource, whatever protects it. */
-  public synchronized void clear() {
-    ledger.latestCatalog().tables().keySet().forEach(name -> drop(name, any -> {}));
+  /** Drops every table and stream, whatever protects it, and every resource but those to keep. */
+  public synchronized void clear(Consumer<TableDraft> beforeDrop, Predicate<Resource> keep) {
+    ledger.latestCatalog().tables().keySet().forEach(name -> drop(name, beforeDrop));
     ledger
         .latestCatalog()
         .streams()
         .keySet()
         .forEach(arn -> trim(arn, (stream, batch) -> List.of()));
     Catalog catalog = ledger.latestCatalog();
-    commit(List.of(), catalog.resources().keySet(), catalog.nextId());
+    commit(
+        List.of(),
+        catalog.resources().values().stream().filter(keep.negate()).map(Resource::id).toList(),
+        catalog.nextId());
     Batch batch = new Batch();
     batch.delete(Keyspace.TOKENS.ofStore().range());
     ledger.write(batch);

@@ -11,11 +11,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id owns this replica's versions, its log of changes and its peers' cursors
  * @param group the same in all replicas, and in no other table
- * @param settings of the latest change to the settings that they share
+ * @param settings of the latest change to each part of the settings that they share, if it has
+ *     changed since the table became global
  * @param members by region, this one included
  */
 public record Replication(
-    int id, String group, Version settings, SortedMap<String, Member> members) {
+    int id, String group, SortedMap<String, Version> settings, SortedMap<String, Member> members) {
+  /** The part of the settings that holds the billing mode and the table's write capacity. */
+  public static final String CAPACITY = "capacity";
+
+  public static final String TIME_TO_LIVE = "timeToLive";
+
   /** A replica only ever moves on through these. */
   public enum State {
     CREATING,
@@ -79,7 +85,24 @@ public record Replication(
     return new Replication(id, group, settings, merged);
   }
 
-  public Replication withSettings(Version version) {
-    return new Replication(id, group, version, members);
+  public Replication mergingSettings(Map<String, Version> news) {
+    SortedMap<String, Version> merged = new TreeMap<>(settings);
+    news.forEach(
+        (part, version) ->
+            merged.merge(part, version, (one, other) -> one.beats(other) ? one : other));
+    return new Replication(id, group, merged, members);
+  }
+
+  public Version versionOf(String part) {
+    return settings.getOrDefault(part, Version.FIRST);
+  }
+
+  /** The part of the settings that says whether an index exists, and what it holds. */
+  public static String indexPart(String indexName) {
+    return "index/" + indexName;
+  }
+
+  public static String indexCapacityPart(String indexName) {
+    return indexPart(indexName) + "/capacity";
   }
 }

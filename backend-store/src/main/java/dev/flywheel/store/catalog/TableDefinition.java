@@ -3,7 +3,7 @@ package dev.flywheel.store.catalog;
 import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.store.partition.HashRange;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -126,15 +126,15 @@ public record TableDefinition(
     return ids;
   }
 
-  /** What the replicas of a global table have in common, and can change. */
-  List<Object> sharedSettings() {
-    List<Object> shared =
-        new ArrayList<>(
-            List.of(
-                throughput.onDemand(),
-                throughput.write(),
-                timeToLive == null ? "" : timeToLive.attribute()));
-    indexes.forEach(index -> shared.add(List.of(index.id(), index.throughput().write())));
+  /** What the replicas of a global table have in common, and can change, by part. */
+  Map<String, Object> sharedSettings() {
+    Map<String, Object> shared = new HashMap<>();
+    shared.put(Replication.CAPACITY, List.of(throughput.onDemand(), throughput.write()));
+    shared.put(Replication.TIME_TO_LIVE, timeToLive == null ? "" : timeToLive.attribute());
+    for (IndexDefinition index : indexes) {
+      shared.put(Replication.indexPart(index.name()), index.id());
+      shared.put(Replication.indexCapacityPart(index.name()), index.throughput().write());
+    }
     return shared;
   }
 }

@@ -12,10 +12,13 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's definition while it is being made or changed, under its partitions' locks. */
@@ -157,12 +160,18 @@ public final class TableDraft {
   TableDefinition build() {
     TableDefinition built = build(replication);
     Replication before = base.replication();
-    return before != null
-            && replication != null
-            && replication.settings().equals(before.settings())
-            && !built.sharedSettings().equals(base.sharedSettings())
-        ? build(replication.withSettings(before.settings().next(stamp, base.region())))
-        : built;
+    if (before == null
+        || replication == null
+        || !replication.settings().equals(before.settings())) {
+      return built;
+    }
+    Map<String, Object> was = base.sharedSettings();
+    Map<String, Object> is = built.sharedSettings();
+    Map<String, Version> changed = new HashMap<>();
+    Stream.concat(was.keySet().stream(), is.keySet().stream())
+        .filter(part -> !Objects.equals(was.get(part), is.get(part)))
+        .forEach(part -> changed.put(part, before.versionOf(part).next(stamp, base.region())));
+    return build(replication.mergingSettings(changed));
   }
 
   private TableDefinition build(@Nullable Replication replicas) {

@@ -44,12 +44,15 @@ final class CsvItems implements ItemSource {
   private static final int PEEK_CHARS = 64 * 1024;
 
   private final Map<String, AttributeType> types = new HashMap<>();
+  private final Runnable onEmptyRow;
   private final CSVParser parser;
   private final Iterator<CSVRecord> rows;
   private final List<String> names;
   private long line = 1;
 
-  CsvItems(BufferedReader in, FileSettings settings, TableDefinition table) throws IOException {
+  CsvItems(BufferedReader in, FileSettings settings, TableDefinition table, Runnable onEmptyRow)
+      throws IOException {
+    this.onEmptyRow = onEmptyRow;
     Stream.concat(Stream.of(table.key()), table.indexes().stream().map(IndexDefinition::key))
         .flatMap(key -> key.attributes().stream())
         .forEach(attribute -> types.put(attribute.name(), attribute.type()));
@@ -119,6 +122,7 @@ final class CsvItems implements ItemSource {
         if (!row.stream().allMatch(String::isBlank)) {
           return row;
         }
+        onEmptyRow.run();
       }
     } catch (UncheckedIOException e) {
       throw e.getCause();

@@ -115,7 +115,9 @@ public final class ItemFile implements AutoCloseable {
     InputStream text = BOMInputStream.builder().setInputStream(content).get();
     return switch (settings.format()) {
       case DYNAMODB_JSON -> new JsonLines(readerOf(text));
-      case CSV -> new CsvItems(new BufferedReader(readerOf(text)), settings, table);
+      case CSV ->
+          new CsvItems(
+              new BufferedReader(readerOf(text)), settings, table, () -> bytesBeforeItem = bytes);
       case ION -> new IonItems(text);
     };
   }

@@ -172,7 +172,7 @@ public final class KinesisSender implements AutoCloseable {
     }
     int sent = records.isEmpty() ? 0 : put(destination, records);
     if (sent > 0) {
-      remove(id, new KeyRange(settled.from(), KeyRange.of(keys.get(sent - 1)).to()));
+      remove(id, new KeyRange(keys.get(0), KeyRange.of(keys.get(sent - 1)).to()));
     }
     if (sent < records.size()) {
       throw SdkException.create("Kinesis refused some of the records", null);

@@ -93,9 +93,15 @@ final class Link {
     }
   }
 
+  /** Whether the receiver is known to have every change from before the stamp. */
+  boolean hasDelivered(Replication replication, long stamp) {
+    Cursor known = knownCursor(replication);
+    return known != null && Outgoing.hasReached(known, stamp, parts.ledger(), replication);
+  }
+
   /** Until the receiver has said how far it has come, this counts from the oldest change kept. */
   Duration lag(Replication replication, long now) {
-    Cursor known = Cursor.parse(Objects.requireNonNullElse(cursor, ""), replication.id());
+    Cursor known = knownCursor(replication);
     if (known != null && known.copy() != null) {
       return Duration.ofMillis(
           Math.max(0, now - Stamps.toMillis(ChangeQueue.stampIn(known.queue()))));
@@ -105,5 +111,9 @@ final class Link {
         replication.id(),
         known == null ? ChangeQueue.before(replication.id(), 0) : known.queue(),
         now);
+  }
+
+  private @Nullable Cursor knownCursor(Replication replication) {
+    return Cursor.parse(Objects.requireNonNullElse(cursor, ""), replication.id());
   }
 }

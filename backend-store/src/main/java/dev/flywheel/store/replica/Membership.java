@@ -17,12 +17,20 @@ import dev.flywheel.store.log.ChangeQueue;
 import dev.flywheel.store.partition.Partition;
 import java.time.Duration;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each replica's view of which regions have one, and does what follows for this region's. */
 final class Membership {
-  /** A replica that was here. Without this note, its peers would create it again. */
-  record Departure(String group, long added) {}
+  /**
+   * A replica that was here. Without this note, its peers would create it again.
+   *
+   * @param members as it last knew them, for a peer that has heard of the others from nobody else
+   */
+  record Departure(String group, SortedMap<String, Member> members) {}
 
   private static final Resource.Kind<Departure> DEPARTURES =
       new Resource.Kind<>("departure", Departure.class);
@@ -35,24 +43,32 @@ final class Membership {
   }
 
   static void beforeDrop(TableDraft draft) {
-    Replication replication = draft.replication;
-    if (replication != null) {
-      Departure departure =
-          new Departure(
-              replication.group(),
-              requireNonNull(replication.members().get(draft.base().region())).added());
-      draft.resources.add(
-          DEPARTURES
-              .create(draft.newId(), departure)
-              .expiringAt(draft.now() + DEPARTURE_LIFETIME.toMillis()));
+    if (draft.replication != null) {
+      noteDeparture(draft, draft.replication);
     }
   }
 
+  static boolean isDeparture(Resource resource) {
+    return DEPARTURES.has(resource);
+  }
+
   static boolean hasLeft(Catalog catalog, String group, Member member) {
-    return DEPARTURES
+    Member left = lastKnown(catalog, group).get(catalog.region());
+    return left != null && left.added() >= member.added();
+  }
+
+  /** The members of a group that this region has left; empty if it has not. */
+  static SortedMap<String, Member> lastKnown(Catalog catalog, String group) {
+    SortedMap<String, Member> members = new TreeMap<>();
+    DEPARTURES
         .in(catalog)
         .map(DEPARTURES::stateOf)
-        .anyMatch(left -> left.group.equals(group) && left.added >= member.added());
+        .filter(left -> left.group.equals(group))
+        .forEach(
+            left ->
+                left.members.forEach(
+                    (region, member) -> members.merge(region, member, Member::merge)));
+    return members;
   }
 
   /**
@@ -63,13 +79,23 @@ final class Membership {
     String region = draft.base().region();
     Replication before = requireNonNull(draft.replication);
     Replication merged = before.merging(news);
-    Replication.Overrides overrides = requireNonNull(merged.members().get(region)).overrides();
-    if (!overrides.equals(requireNonNull(before.members().get(region)).overrides())) {
-      apply(overrides, draft);
+    Member self = requireNonNull(merged.members().get(region));
+    if (!self.overrides().equals(requireNonNull(before.members().get(region)).overrides())) {
+      apply(self.overrides(), draft);
     }
+    if (self.state().compareTo(State.DELETING) >= 0
+        && (draft.settings.deletionProtection() || isTheOneToStay(merged, region))) {
+      merged =
+          merged.merging(
+              Map.of(region, new Member(self.added() + 1, State.ACTIVE, self.overrides())));
+    }
+    draft.replication = merged;
     // The last replica is a plain table again, even if it was asked to go: its items exist nowhere
     // else.
-    draft.replication = merged.others(region).isEmpty() ? null : merged;
+    if (merged.others(region).isEmpty() && self.state() != State.CREATING) {
+      noteDeparture(draft, merged);
+      draft.replication = null;
+    }
   }
 
   static void apply(Replication.Overrides overrides, TableDraft draft) {
@@ -120,34 +146,60 @@ final class Membership {
         || replication.stateOf(peer) != State.ACTIVE) {
       return;
     }
-    boolean dropped =
-        parts
-            .editor()
-            .exclusively(
-                catalog ->
-                    catalog.holds(table)
-                        && Partition.locking(
-                            table.partitions(),
-                            () -> {
-                              if (parts
-                                      .ledger()
-                                      .latestRows()
-                                      .firstKey(ChangeQueue.after(replication.id(), place))
-                                  != null) {
-                                return false;
-                              }
-                              parts
-                                  .editor()
-                                  .drop(
-                                      table.name(),
-                                      draft -> {
-                                        beforeDrop(draft);
-                                        Backups.beforeDrop(draft);
-                                      });
-                              return true;
-                            }));
-    if (dropped) {
+    dropIf(
+        table,
+        () ->
+            parts.ledger().latestRows().firstKey(ChangeQueue.after(replication.id(), place))
+                == null);
+  }
+
+  /**
+   * A replica that was still being filled when the last of the others went would never be whole.
+   */
+  void dropIfAbandoned(Table table, Replication replication) {
+    if (replication.others(table.definition().region()).isEmpty()) {
+      dropIf(table, () -> true);
+    }
+  }
+
+  /** Tests the condition while no write to the table is under way. */
+  private void dropIf(Table table, BooleanSupplier condition) {
+    Supplier<Boolean> drop =
+        () -> {
+          if (!condition.getAsBoolean()) {
+            return false;
+          }
+          parts
+              .editor()
+              .drop(
+                  table.name(),
+                  draft -> {
+                    beforeDrop(draft);
+                    Backups.beforeDrop(draft);
+                  });
+          return true;
+        };
+    if (parts
+        .editor()
+        .exclusively(
+            catalog -> catalog.holds(table) && Partition.locking(table.partitions(), drop))) {
       parts.announce(table.name());
     }
+  }
+
+  /**
+   * When replicas have all asked each other to go, the first by name stays, and gets their writes.
+   */
+  private static boolean isTheOneToStay(Replication replication, String region) {
+    SortedMap<String, Member> others = replication.others(region);
+    return others.headMap(region).isEmpty()
+        && others.values().stream().allMatch(other -> other.state() == State.DELETING);
+  }
+
+  private static void noteDeparture(TableDraft draft, Replication replication) {
+    draft.resources.add(
+        DEPARTURES
+            .create(draft.newId(), new Departure(replication.group(), replication.members()))
+            .expiringAt(draft.now() + DEPARTURE_LIFETIME.toMillis()));
   }
 }

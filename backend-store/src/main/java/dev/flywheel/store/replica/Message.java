@@ -26,7 +26,7 @@ record Message(
     String source,
     String group,
     SortedMap<String, Replication.Member> members,
-    Version settings,
+    SortedMap<String, Version> settings,
     ObjectNode create,
     @Nullable String timeToLive,
     @Nullable String after,

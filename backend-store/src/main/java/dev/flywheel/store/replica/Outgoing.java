@@ -56,7 +56,7 @@ final class Outgoing {
                 ? outgoing.changes(cursor)
                 : outgoing.copy(cursor, cursor.copy());
     // Checked after the read, since a trim may come at any time.
-    if (cursor != null && step != null && !outgoing.hasGapAfter(cursor.queue())) {
+    if (cursor != null && step != null && !hasGapAfter(ledger, replication, cursor.queue())) {
       return step;
     }
     long settled = ledger.settledStamp(table.name());
@@ -66,6 +66,14 @@ final class Outgoing {
         new Cursor(
             ChangeQueue.before(replication.id(), settled),
             Keyspace.ITEMS.of(table.definition().id()).bytes()));
+  }
+
+  /** Whether a replica with this cursor has every change from before the stamp. */
+  static boolean hasReached(Cursor cursor, long stamp, Ledger ledger, Replication replication) {
+    byte[] next = ledger.latestRows().firstKey(ChangeQueue.after(replication.id(), cursor.queue()));
+    return cursor.copy() == null
+        && (next == null || ChangeQueue.stampIn(next) >= stamp)
+        && !hasGapAfter(ledger, replication, cursor.queue());
   }
 
   /** Removes the changes that are too old, and notes the last of them. */
@@ -79,7 +87,7 @@ final class Outgoing {
   }
 
   /** A place that lies ahead is from before this folder was put back to an older copy. */
-  private boolean hasGapAfter(byte[] place) {
+  private static boolean hasGapAfter(Ledger ledger, Replication replication, byte[] place) {
     byte[] trimmed = ledger.latestRows().get(trimmedKey(replication));
     return (trimmed != null && Arrays.compareUnsigned(place, trimmed) < 0)
         || ChangeQueue.stampIn(place) > ledger.stamps().next();

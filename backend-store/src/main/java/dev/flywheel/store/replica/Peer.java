@@ -10,7 +10,8 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
 import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
@@ -20,9 +21,9 @@ import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 /**
  * Another region's store.
  *
- * @param key what messages are signed with; null to send them unsigned
+ * @param key what messages are signed with now; empty to send them unsigned
  */
-record Peer(String region, URI address, @Nullable AwsCredentialsIdentity key, Post post) {
+record Peer(String region, URI address, Supplier<Optional<AwsCredentialsIdentity>> key, Post post) {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   /** Throws {@link IOException}, with a message for the operator, unless it is accepted. */
@@ -57,13 +58,14 @@ record Peer(String region, URI address, @Nullable AwsCredentialsIdentity key, Po
             .putHeader("X-Amz-Target", Operation.REPLICATE.target())
             .putHeader("Content-Type", "application/x-amz-json-1.0")
             .build();
-    return key == null
+    AwsCredentialsIdentity identity = key.get().orElse(null);
+    return identity == null
         ? plain
         : AwsV4HttpSigner.create()
             .sign(
                 signing ->
                     signing
-                        .identity(key)
+                        .identity(identity)
                         .request(plain)
                         .payload(ContentStreamProvider.fromByteArrayUnsafe(body))
                         .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "dynamodb")

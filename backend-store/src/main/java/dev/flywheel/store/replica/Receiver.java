@@ -18,19 +18,16 @@ import dev.flywheel.store.catalog.Replication.Member;
 import dev.flywheel.store.catalog.Replication.State;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.Table;
-import dev.flywheel.store.catalog.TableDefinition;
-import dev.flywheel.store.catalog.TableDraft;
 import dev.flywheel.store.catalog.Version;
 import dev.flywheel.store.disk.Keyspace;
 import dev.flywheel.store.job.StoreParts;
 import dev.flywheel.store.log.Versions;
-import dev.flywheel.store.table.TableRequests;
 import dev.flywheel.store.write.Target;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the messages of other regions. */
@@ -52,7 +49,10 @@ final class Receiver {
     Table before = parts.ledger().latestCatalog().find(message.table());
     Table table = parts.editor().exclusively(catalog -> define(message, self, catalog));
     if (table == null) {
-      return new Message.Answer("", new TreeMap<>(Map.of(region, self.in(State.GONE))));
+      SortedMap<String, Member> members =
+          Membership.lastKnown(parts.ledger().latestCatalog(), message.group());
+      members.put(region, self.in(State.GONE));
+      return new Message.Answer("", members);
     }
     if (!table.equals(before)) {
       parts.announce(table.name());
@@ -68,7 +68,7 @@ final class Receiver {
     Table table = catalog.find(message.table());
     Replication known = table == null ? null : table.definition().replication();
     if (table != null && known != null && known.group().equals(message.group())) {
-      boolean newSettings = message.settings().beats(known.settings());
+      boolean newSettings = !known.mergingSettings(message.settings()).equals(known);
       if (!newSettings && known.merging(message.members()).equals(known)) {
         return table;
       }
@@ -78,9 +78,7 @@ final class Receiver {
               table.name(),
               draft -> {
                 if (newSettings) {
-                  TableRequests.conform(draft, new Parameters(message.create()));
-                  setTimeToLive(draft, message.timeToLive());
-                  draft.replication = known.withSettings(message.settings());
+                  SharedSettings.adopt(draft, known, message);
                 }
                 Membership.merge(draft, message.members());
               });
@@ -98,7 +96,7 @@ final class Receiver {
             new Parameters(message.create()),
             draft -> {
               draft.enableStream(StreamDefinition.ViewType.NEW_AND_OLD_IMAGES);
-              setTimeToLive(draft, message.timeToLive());
+              SharedSettings.setTimeToLive(draft, message.timeToLive());
               Membership.apply(self.overrides(), draft);
               // If the others count it as active, this store has lost it, and it must not be read
               // half full.
@@ -179,13 +177,5 @@ final class Receiver {
     }
     Item item = ItemLimits.check(ValueJson.readItem(write.item()));
     return new Incoming(Keys.ofItem(schema, item), write.deleted() ? null : item, write.version());
-  }
-
-  private static void setTimeToLive(TableDraft draft, @Nullable String attribute) {
-    if (attribute == null) {
-      draft.timeToLive = null;
-    } else if (draft.timeToLive == null || !draft.timeToLive.attribute().equals(attribute)) {
-      draft.timeToLive = new TableDefinition.TimeToLive(draft.newId(), attribute, true);
-    }
   }
 }

@@ -9,7 +9,6 @@ import dev.flywheel.store.catalog.Replication.State;
 import dev.flywheel.store.catalog.StreamDefinition;
 import dev.flywheel.store.catalog.TableDraft;
 import dev.flywheel.store.catalog.Throughput;
-import dev.flywheel.store.catalog.Version;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -93,7 +92,7 @@ record ReplicaUpdates(Parameters request, Set<String> known) implements Consumer
           new Replication(
               table.newId(),
               UUID.randomUUID().toString(),
-              new Version(table.stamp(), own),
+              new TreeMap<>(),
               new TreeMap<>(Map.of(own, new Member(table.stamp(), State.ACTIVE, Overrides.NONE))));
     }
     Member earlier = table.replication.members().get(region);

@@ -17,6 +17,7 @@ import dev.flywheel.store.index.ExpiryQueue;
 import dev.flywheel.store.index.IndexChange;
 import dev.flywheel.store.index.IndexEntry;
 import dev.flywheel.store.partition.Access;
+import dev.flywheel.store.partition.Consumption;
 import dev.flywheel.store.partition.Partition;
 import dev.flywheel.store.stream.StreamRecord;
 import java.util.ArrayList;
@@ -107,10 +108,29 @@ public final class Commit {
     add(target, before, after, indexChanges(target.table(), before, after), false);
   }
 
-  /** The same for another region's write, which keeps its version. */
+  /**
+   * Adds another region's write, which keeps its version and is never refused. Its units count for
+   * auto scaling, or an idle region would lower the write capacity that all share.
+   */
   public void addReplicated(Target target, @Nullable Item after, Version version) {
-    addUnmetered(target, after);
+    Item before = read(target);
+    List<IndexChange> indexChanges = indexChanges(target.table(), before, after);
+    add(target, before, after, indexChanges, false);
     replicated.put(target, version);
+    Consumption consumption = target.table().consumption();
+    consumption.add(
+        Consumption.TABLE,
+        Access.WRITE,
+        CapacityUnits.write(Math.max(Change.sizeOf(before), Change.sizeOf(after))));
+    for (IndexChange change : indexChanges) {
+      String payer = change.index().global() ? change.index().name() : Consumption.TABLE;
+      change
+          .billed()
+          .forEach(
+              entry ->
+                  consumption.add(
+                      payer, Access.WRITE, CapacityUnits.write(entry.attributes().size())));
+    }
   }
 
   /** Writes everything added. Stream records are marked if the service made the changes. */

@@ -58,6 +58,7 @@ class ReplicaTest extends StoreTestBase {
   private final Map<String, URI> addresses = new HashMap<>();
   private TestStore a;
   private TestStore b;
+  private volatile boolean refusesWrites;
 
   @TempDir Path folders;
 
@@ -67,7 +68,9 @@ class ReplicaTest extends StoreTestBase {
       servers.add(
           new LocalServer(
               (exchange, message) ->
-                  cutOff.contains(region) || cutOff.contains(message.path("from").asText())
+                  cutOff.contains(region)
+                          || cutOff.contains(message.path("from").asText())
+                          || (refusesWrites && !message.path("writes").isEmpty())
                       ? Reply.error(ErrorType.SERVICE_UNAVAILABLE, "cut")
                       : stores
                           .get(region)
@@ -303,9 +306,156 @@ class ReplicaTest extends StoreTestBase {
     assertThat(b.items("items")).hasSize(1);
   }
 
+  @Test
+  void changesToDifferentSettingsDuringACutAreAllKept() {
+    join("b-1");
+    cutOff.add("b-1");
+    a.ok(
+        UPDATE_TIME_TO_LIVE,
+        "{TableName:'items', TimeToLiveSpecification:{AttributeName:'t', Enabled:true}}");
+    a.ok(
+        UPDATE_TABLE,
+        "{TableName:'items', AttributeDefinitions:"
+            + definitions("h:S")
+            + ", GlobalSecondaryIndexUpdates:[{Create:"
+            + index("byH", key("h"), "ALL")
+            + "}]}");
+    tick(Duration.ofSeconds(1));
+    b.ok(
+        UPDATE_TABLE,
+        "{TableName:'items', BillingMode:'PROVISIONED', ProvisionedThroughput:{ReadCapacityUnits:5, WriteCapacityUnits:6}, GlobalSecondaryIndexUpdates:[{Delete:{IndexName:'byG'}}]}");
+    cutOff.clear();
+
+    for (TestStore store : List.of(a, b)) {
+      eventually(
+          () -> {
+            assertThat(store.describe("items").findValuesAsText("IndexName"))
+                .containsExactly("byH");
+            assertThat(store.describe("items").findValuesAsText("WriteCapacityUnits"))
+                .containsExactly("6", "6");
+            assertThat(
+                    store
+                        .ok(Operation.DESCRIBE_TIME_TO_LIVE, "{TableName:'items'}")
+                        .findValuesAsText("AttributeName"))
+                .containsExactly("t");
+          });
+    }
+  }
+
+  @Test
+  void aReplicaIsNotDeletedWhileItHoldsTheOnlyCopyOfAnItem() {
+    a.put("items", "first", 0, "");
+    cutOff.add("b-1");
+    update(a, "Create", "b-1");
+    assertThat(a.error(DELETE_TABLE, "{TableName:'items'}")).contains("being created");
+    cutOff.clear();
+    awaitSame(1);
+
+    cutOff.add("b-1");
+    a.put("items", "unsent", 0, "");
+    assertThat(a.error(DELETE_TABLE, "{TableName:'items'}")).contains("no other region has yet");
+    cutOff.clear();
+    a.ok(DELETE_TABLE, "{TableName:'items'}");
+
+    assertThat(b.items("items")).hasSize(2);
+  }
+
+  @Test
+  void aResetReplicaStaysEmpty() throws IOException {
+    a.put("items", "k", 0, "");
+    join("b-1");
+
+    b.store().reset();
+
+    eventually(() -> assertThat(a.describe("items").has("Replicas")).isFalse());
+    assertThat(b.ok(LIST_TABLES, "{}").path("TableNames")).isEmpty();
+  }
+
+  @Test
+  void aReplicaThatWasGivenUpOnLearnsOfItAndBringsNothingBack() {
+    a.put("items", "k", 0, "");
+    join("b-1");
+    cutOff.add("b-1");
+    Stream.of(1, 2)
+        .forEach(
+            twice ->
+                a.ok(
+                    UPDATE_TABLE,
+                    "{TableName:'items', ReplicaUpdates:[{Delete:{RegionName:'b-1'}}]}"));
+    a.ok(DELETE_TABLE, "{TableName:'items'}");
+
+    cutOff.clear();
+
+    eventually(() -> assertThat(b.describe("items").has("Replicas")).isFalse());
+    assertThat(a.ok(LIST_TABLES, "{}").path("TableNames")).isEmpty();
+  }
+
+  @Test
+  void aProtectedReplicaStays() {
+    join("b-1");
+    b.ok(UPDATE_TABLE, "{TableName:'items', DeletionProtectionEnabled:true}");
+
+    update(a, "Delete", "b-1");
+    a.put("items", "later", 0, "");
+
+    awaitSame(1);
+    assertThat(a.describe("items").findValuesAsText("ReplicaStatus")).containsExactly("ACTIVE");
+  }
+
+  @Test
+  void ofTwoReplicasThatRemoveEachOtherOneStaysWithTheWritesOfBoth() {
+    join("b-1");
+    cutOff.add("b-1");
+    b.put("items", "from b", 0, "");
+    update(a, "Delete", "b-1");
+    update(b, "Delete", "a-1");
+
+    cutOff.clear();
+
+    eventually(() -> assertThat(b.ok(LIST_TABLES, "{}").path("TableNames")).isEmpty());
+    assertThat(a.items("items")).hasSize(1);
+  }
+
+  @Test
+  void aReplicaWhoseSourceWentBeforeItWasFilledGoesToo() throws IOException {
+    a.put("items", "k", 0, "");
+    refusesWrites = true;
+    a.ok(UPDATE_TABLE, "{TableName:'items', ReplicaUpdates:[{Create:{RegionName:'b-1'}}]}");
+    eventually(() -> assertThat(b.ok(LIST_TABLES, "{}").path("TableNames")).hasSize(1));
+
+    a.store().reset();
+
+    eventually(() -> assertThat(b.ok(LIST_TABLES, "{}").path("TableNames")).isEmpty());
+  }
+
+  @Test
+  void replicatedWritesCountForAutoScaling() {
+    a.ok(
+        UPDATE_TABLE,
+        "{TableName:'items', BillingMode:'PROVISIONED', ProvisionedThroughput:{ReadCapacityUnits:1, WriteCapacityUnits:1}, GlobalSecondaryIndexUpdates:[{Delete:{IndexName:'byG'}}]}");
+    join("b-1");
+    String target =
+        "{ServiceNamespace:'dynamodb', ResourceId:'table/items', ScalableDimension:'dynamodb:table:WriteCapacityUnits',";
+    b.ok(Operation.REGISTER_SCALABLE_TARGET, target + "MinCapacity:1, MaxCapacity:5}");
+    b.ok(
+        Operation.PUT_SCALING_POLICY,
+        target
+            + "PolicyName:'track', PolicyType:'TargetTrackingScaling', TargetTrackingScalingPolicyConfiguration:{TargetValue:70, PredefinedMetricSpecification:{PredefinedMetricType:'DynamoDBWriteCapacityUtilization'}}}");
+
+    eventually(
+        () -> {
+          a.put("items", "k", 0, "pad:{S:'" + "x".repeat(50_000) + System.nanoTime() + "'}");
+          awaitSame(1);
+          tick(Duration.ofSeconds(1));
+          assertThat(a.describe("items").findValuesAsText("WriteCapacityUnits"))
+              .containsExactly("5");
+        });
+  }
+
   private TestStore open(String region) throws IOException {
     FeatureSettings settings = new FeatureSettings();
     settings.region = region;
+    settings.scalingPeriod = Duration.ofSeconds(1);
     settings.replicas = new HashMap<>(addresses);
     settings.replicas.remove(region);
     stores.put(region, new TestStore(StoreSettings.in(folders.resolve(region)), settings));

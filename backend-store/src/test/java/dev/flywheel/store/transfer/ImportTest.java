@@ -46,12 +46,13 @@ class ImportTest extends TransferTestBase {
             CLEAN.strip(),
             "\n,,,\n" + CLEAN + ",,,\n\n",
             "sep=,\n" + CLEAN,
+            CLEAN + ",,,\r\n".repeat(1_048_570),
             CLEAN.replace("p,s,g,note", "\"p\", s ,g,note,,").replace("007", "007,,"));
 
     for (String variant : variants) {
       JsonNode imported = importOf(variant.getBytes(UTF_8), CSV);
       assertThat(imported.path("ImportStatus").asText()).as("%s", imported).isEqualTo("COMPLETED");
-      assertThat(itemsOf(imported)).as(variant).isEqualTo(ITEMS);
+      assertThat(itemsOf(imported)).as("variant %d", variants.indexOf(variant)).isEqualTo(ITEMS);
     }
     String options =
         CSV + ", InputFormatOptions:{Csv:{Delimiter:';', HeaderList:['p','s','g','note']}}";
