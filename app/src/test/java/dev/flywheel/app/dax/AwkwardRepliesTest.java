@@ -125,7 +125,7 @@ class AwkwardRepliesTest {
           if (lapsed.getAndSet(false)) {
             throw new DynamoException(ErrorType.EXPIRED_TOKEN, "lapsed");
           }
-          return new DaxGate.Pass(gate.pass(signature).backend(), false, () -> !lapsed.get());
+          return new DaxGate.Pass(gate.pass(signature).backend(), false, null, () -> !lapsed.get());
         };
     DaxDoor door =
         new DaxDoor(

@@ -13,6 +13,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,6 +30,7 @@ class DaxAccessTest {
         shop: {secret: one}
         reader: {secret: two, read-only: true}
         tenant: {secret: three, tables: [mine]}
+        greedy: {secret: five, tables: [mine]}
         intern: {secret: four}
       """;
 
@@ -125,12 +127,29 @@ class DaxAccessTest {
               List.of(
                   tenant.get("theirs", "a"),
                   tenant.put("theirs", "a", "x"),
+                  tenant.call(Method.GET_ITEM, bytes("theirs"), new byte[] {-1}, null),
                   tenant.call(Method.DEFINE_KEY_SCHEMA, bytes("theirs")),
                   reader.call(Method.DELETE_ITEM, bytes("theirs"), bytes("a"), null),
                   reader.call(Method.DEFINE_ATTRIBUTE_LIST_ID, List.of("new"))))
           .allSatisfy(answer -> assertThat(answer.error()).isEqualTo("AccessDeniedException"));
       assertThat(tenant.put("mine", "b", "x").error()).isEmpty();
       assertThat(reader.get("theirs", "a").lastValue()).isEqualTo("private");
+    }
+  }
+
+  @Test
+  void aKeyThatIsLimitedToTablesCannotUseUpTheAttributeLists() throws Exception {
+    try (DaxWire shop = signed("shop", "one");
+        DaxWire greedy = signed("greedy", "five")) {
+      List<String> errors = new ArrayList<>();
+      for (int i = 0; i < 40; i++) {
+        errors.add(
+            greedy.call(Method.DEFINE_ATTRIBUTE_LIST_ID, List.of("x".repeat(60_000) + i)).error());
+      }
+
+      assertThat(errors).startsWith("").endsWith("ValidationException");
+      assertThat(shop.call(Method.DEFINE_ATTRIBUTE_LIST_ID, List.of("y".repeat(60_000))).error())
+          .isEmpty();
     }
   }
 

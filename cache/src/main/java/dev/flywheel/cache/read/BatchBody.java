@@ -162,7 +162,7 @@ final class BatchBody implements Body {
 
   private static boolean fits(long length, MemoryBudget.Share room) {
     try {
-      room.growTo(length * HeapCost.COPIES);
+      room.growTo(length * HeapCost.COPIES_THROUGH_CACHE);
       return true;
     } catch (DynamoException noRoom) {
       return false;

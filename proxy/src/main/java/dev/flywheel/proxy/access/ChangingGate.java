@@ -45,6 +45,7 @@ public final class ChangingGate implements Gates {
     return new Pass(
         pass.backend(),
         pass.readOnly(),
+        pass.tenant(),
         () -> madeBy.equals(current) && pass.stands().getAsBoolean());
   }
 

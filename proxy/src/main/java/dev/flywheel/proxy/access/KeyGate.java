@@ -77,7 +77,11 @@ public final class KeyGate implements Gates {
     if (region != null) {
       signature.requireRegion(region);
     }
-    return new Pass(backendOf(key), key.readOnly(), () -> System.currentTimeMillis() < lapsesAt);
+    return new Pass(
+        backendOf(key),
+        key.readOnly(),
+        key.tables() == null ? null : key.id(),
+        () -> System.currentTimeMillis() < lapsesAt);
   }
 
   private Backend backendOf(AccessKey key) {

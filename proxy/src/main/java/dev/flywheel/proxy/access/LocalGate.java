@@ -63,7 +63,7 @@ public final class LocalGate implements Gates {
     if (signature != null && region != null) {
       signature.requireRegion(region);
     }
-    return new Pass(backend, false, () -> true);
+    return new Pass(backend, false, null, () -> true);
   }
 
   private static DynamoException denied(String what) {

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The attribute lists whose ids have been handed out. Clients keep an id for ever, so its list is
@@ -44,6 +45,13 @@ public final class AttributeLists {
   static final int MAX_LISTS = 65_536;
   static final int MAX_BYTES = 16 << 20;
 
+  /**
+   * A key that is limited to some tables may add one part in so many, so that it cannot shut out
+   * the others.
+   */
+  private static final int TENANT_PARTS = 8;
+
+  private static final int LONG_BYTES = 2048;
   private static final System.Logger LOG = System.getLogger(AttributeLists.class.getName());
 
   private final Path file;
@@ -54,6 +62,8 @@ public final class AttributeLists {
 
   // Written on the disk's thread.
   private volatile long bytes;
+  private volatile boolean hasLongList;
+  private final Map<String, Double> sharesAdded = new HashMap<>();
   private boolean refusedBefore;
 
   private AttributeLists(Path file, Executor disk) {
@@ -72,7 +82,7 @@ public final class AttributeLists {
     int damaged = 0;
     try (BufferedReader in =
         new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
-      for (String line; (line = in.readLine()) != null && lists.shareUsed() < 1; ) {
+      for (String line; (line = in.readLine()) != null; ) {
         try {
           if (!line.isBlank()) {
             AttributeList list = AttributeList.of(namesIn(line.getBytes(UTF_8)));
@@ -91,7 +101,12 @@ public final class AttributeLists {
 
   /** From 0 to 1, by whichever limit is nearer. */
   double shareUsed() {
-    return Math.max((double) lines.size() / MAX_LISTS, (double) bytes / MAX_BYTES);
+    return shareOf(lines.size(), bytes);
+  }
+
+  /** Whether a short call can stand for much work, by naming a list. */
+  boolean hasLongList() {
+    return hasLongList;
   }
 
   /** Throws {@link DynamoException} if the id was never handed out here. */
@@ -110,18 +125,22 @@ public final class AttributeLists {
     return namesIn(line);
   }
 
-  /** Completes when all are on disk, or with a {@link DynamoException} if they cannot be. */
-  CompletableFuture<?> store(Collection<AttributeList> lists) {
+  /**
+   * Completes when all are on disk, or with a {@link DynamoException} if they cannot be.
+   *
+   * @param tenant as in {@link DaxGate.Pass}
+   */
+  CompletableFuture<?> store(Collection<AttributeList> lists, @Nullable String tenant) {
     return lists.stream().allMatch(this::has)
         ? completedFuture(null)
-        : CompletableFuture.runAsync(() -> add(lists), disk);
+        : CompletableFuture.runAsync(() -> add(lists, tenant), disk);
   }
 
   private boolean has(AttributeList list) {
     return list.names().isEmpty() || Arrays.equals(lines.get(list.id()), lineOf(list));
   }
 
-  private void add(Collection<AttributeList> lists) {
+  private void add(Collection<AttributeList> lists, @Nullable String tenant) {
     Map<Long, byte[]> added = new HashMap<>();
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     for (AttributeList list : lists) {
@@ -137,8 +156,12 @@ public final class AttributeLists {
       text.write('\n');
       text.writeBytes(line);
     }
-    if (lines.size() + added.size() > MAX_LISTS || bytes + text.size() > MAX_BYTES) {
+    if (shareOf(lines.size() + added.size(), bytes + text.size()) > 1) {
       throw refusal("this proxy has as many as it can keep");
+    }
+    double share = shareOf(added.size(), text.size());
+    if (tenant != null && sharesAdded.getOrDefault(tenant, 0.0) + share > 1.0 / TENANT_PARTS) {
+      throw refusal("the access key " + tenant + " has added as many as it may");
     }
     try {
       append(text.toByteArray());
@@ -146,6 +169,9 @@ public final class AttributeLists {
       throw refusal("this proxy cannot write its --state-dir");
     }
     added.forEach(this::remember);
+    if (tenant != null) {
+      sharesAdded.merge(tenant, share, Double::sum);
+    }
     refusedBefore = false;
   }
 
@@ -162,6 +188,9 @@ public final class AttributeLists {
   private void remember(long id, byte[] line) {
     if (lines.putIfAbsent(id, line) == null) {
       bytes += line.length + 1;
+      if (line.length > LONG_BYTES) {
+        hasLongList = true;
+      }
     }
   }
 
@@ -181,6 +210,10 @@ public final class AttributeLists {
         folder.force(true);
       }
     }
+  }
+
+  private static double shareOf(int lists, long length) {
+    return Math.max((double) lists / MAX_LISTS, (double) length / MAX_BYTES);
   }
 
   private static byte[] lineOf(AttributeList list) {

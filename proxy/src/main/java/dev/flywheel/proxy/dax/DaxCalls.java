@@ -3,7 +3,6 @@ package dev.flywheel.proxy.dax;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Caller;
@@ -81,11 +80,18 @@ final class DaxCalls {
 
   void serve(Method method, byte[] message, boolean fromGo) {
     DaxMemos.Key call = new DaxMemos.Key(method, message, fromGo);
-    if (message.length > INLINE_BYTES) {
+    if (needsWorker(call)) {
       caller.workers().execute(() -> exchange.await(guarded(() -> answer(call))));
     } else {
       exchange.await(guarded(() -> answer(call)));
     }
+  }
+
+  /** Reads name no attribute lists. */
+  private boolean needsWorker(DaxMemos.Key call) {
+    Operation operation = call.method().operation();
+    return call.message().length > INLINE_BYTES
+        || (door.lists.hasLongList() && (operation == null || !operation.effect().onlyReads()));
   }
 
   private CompletableFuture<Reply> guarded(Supplier<CompletableFuture<Reply>> step) {
@@ -108,21 +114,21 @@ final class DaxCalls {
     long version = door.schemas.version();
     DaxMemos.Memo memo = door.memos.find(call, version);
     if (memo == null) {
-      return translate(call, operation, pass.backend(), version);
+      return translate(call, operation, pass, version);
     }
     Request request =
         new Request(operation, operation.target(), memo.request(), CacheControl.DEFAULT, caller);
     CompletableFuture<Reply> answer = pass.backend().handle(request);
     return answer.isDone() && memo.renders(answer.join())
         ? completedFuture(memo.rendered())
-        : answer.thenCompose(reply -> render(call, request, memo.form(), reply, version));
+        : answer.thenCompose(reply -> render(call, request, memo.form(), reply, version, pass));
   }
 
   private CompletableFuture<Reply> translate(
-      DaxMemos.Key call, Operation operation, Backend backend, long version) {
+      DaxMemos.Key call, Operation operation, DaxGate.Pass pass, long version) {
     DaxCall decoded = new DaxCall(call.method(), argumentsOf(call), call.fromGo());
-    boolean onWorker = call.message().length > INLINE_BYTES;
-    CompletableFuture<KeySchemas.Found> lookedUp = door.schemas.of(decoded.tables(), backend);
+    boolean onWorker = needsWorker(call);
+    CompletableFuture<KeySchemas.Found> lookedUp = door.schemas.of(decoded.tables(), pass);
     Executor thread =
         lookedUp.isDone() ? Runnable::run : onWorker ? caller.workers() : caller::resume;
     return lookedUp.thenComposeAsync(
@@ -137,16 +143,21 @@ final class DaxCalls {
                   Request request = Request.of(operation, translation.request()).from(caller);
                   ReplyForm form = translation.form();
                   return exchange
-                      .send(backend, request, onWorker)
-                      .thenCompose(reply -> render(call, request, form, reply, version));
+                      .send(pass.backend(), request, onWorker)
+                      .thenCompose(reply -> render(call, request, form, reply, version, pass));
                 }),
         thread);
   }
 
   private CompletableFuture<Reply> render(
-      DaxMemos.Key call, Request request, ReplyForm form, Reply reply, long version) {
+      DaxMemos.Key call,
+      Request request,
+      ReplyForm form,
+      Reply reply,
+      long version,
+      DaxGate.Pass pass) {
     return replies
-        .render(reply, form, !request.operation().effect().onlyReads())
+        .render(reply, form, !request.operation().effect().onlyReads(), pass.tenant())
         .thenApply(
             rendered -> {
               if (rendered.isOk() && reply.outcome() == CacheOutcome.HIT) {
@@ -179,7 +190,7 @@ final class DaxCalls {
               "The access key is not authorized to write, because it is read-only");
         }
         AttributeList list = AttributeList.of(namesIn(arguments.get(0)));
-        yield door.lists.store(List.of(list)).thenApply(stored -> Replies.id(list));
+        yield door.lists.store(List.of(list), pass.tenant()).thenApply(stored -> Replies.id(list));
       }
       default ->
           completedFuture(

@@ -11,6 +11,7 @@ import dev.flywheel.proxy.socket.Exchange;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns backends' replies into DAX's, within the memory budget, and off the event loop if large.
@@ -19,7 +20,8 @@ record DaxReplies(AttributeLists lists, Caller caller) {
   private static final int INLINE_BYTES = 16 * 1024;
 
   /** Completes once every attribute list that the reply uses is stored. */
-  CompletableFuture<Reply> render(Reply reply, ReplyForm form, boolean ofWrite) {
+  CompletableFuture<Reply> render(
+      Reply reply, ReplyForm form, boolean ofWrite, @Nullable String tenant) {
     if (reply == Exchange.CLIENT_GONE) {
       return completedFuture(reply);
     }
@@ -34,7 +36,7 @@ record DaxReplies(AttributeLists lists, Caller caller) {
             () -> form.render(reply, heap),
             reply.length() > INLINE_BYTES ? caller.workers() : caller::resume)
         .thenCompose(
-            rendered -> lists.store(rendered.lists()).thenApply(stored -> rendered.reply()))
+            rendered -> lists.store(rendered.lists(), tenant).thenApply(stored -> rendered.reply()))
         .whenComplete((rendered, failure) -> room.close())
         .exceptionally(
             failure -> {

@@ -36,6 +36,14 @@ final class KeySchemas {
 
   private final Cache<String, TableSchema> known =
       Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
+
+  /**
+   * The tables that tenants have been allowed to describe. An error about a key would tell them of
+   * others' schemas.
+   */
+  private final Cache<Question, Boolean> allowed =
+      Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
+
   private final Map<Question, CompletableFuture<Found>> underWay = new ConcurrentHashMap<>();
   private final AtomicLong version = new AtomicLong();
 
@@ -45,13 +53,13 @@ final class KeySchemas {
   }
 
   /** Describes those that are not known, one after the other, and stops at a failure. */
-  CompletableFuture<Found> of(Set<String> tables, Backend backend) {
-    return collect(tables.iterator(), new HashMap<>(), backend);
+  CompletableFuture<Found> of(Set<String> tables, DaxGate.Pass pass) {
+    return collect(tables.iterator(), new HashMap<>(), pass);
   }
 
   /** Describes the table for a client. While the backend is failing, what was known has to do. */
   CompletableFuture<Found> afresh(String table, Backend backend) {
-    return describe(table, backend)
+    return describe(new Question(backend, table), true)
         .thenApply(
             found -> {
               TableSchema earlier = known.getIfPresent(table);
@@ -62,18 +70,17 @@ final class KeySchemas {
   }
 
   private CompletableFuture<Found> collect(
-      Iterator<String> tables, Map<String, TableSchema> found, Backend backend) {
+      Iterator<String> tables, Map<String, TableSchema> found, DaxGate.Pass pass) {
     while (tables.hasNext()) {
       String table = tables.next();
       TableSchema schema = known.getIfPresent(table);
-      if (schema == null) {
-        return describeOnce(new Question(backend, table))
+      Question question = new Question(pass.backend(), table);
+      if (schema == null || (pass.tenant() != null && allowed.getIfPresent(question) == null)) {
+        return describeOnce(question)
             .thenCompose(
                 one -> {
                   found.putAll(one.tables);
-                  return one.failure != null
-                      ? completedFuture(one)
-                      : collect(tables, found, backend);
+                  return one.failure != null ? completedFuture(one) : collect(tables, found, pass);
                 });
       }
       found.put(table, schema);
@@ -84,12 +91,15 @@ final class KeySchemas {
   /** After a restart, every connection of every client needs the same schema at once. */
   private CompletableFuture<Found> describeOnce(Question question) {
     CompletableFuture<Found> answer =
-        underWay.computeIfAbsent(question, asked -> describe(asked.table, asked.backend));
+        underWay.computeIfAbsent(question, asked -> describe(asked, false));
     return answer.whenComplete((found, fault) -> underWay.remove(question, answer));
   }
 
-  private CompletableFuture<Found> describe(String table, Backend backend) {
-    return backend
+  /** Only a schema that a client is told replaces a known one. */
+  private CompletableFuture<Found> describe(Question question, boolean forClient) {
+    String table = question.table;
+    return question
+        .backend
         .handle(Request.of(Operation.DESCRIBE_TABLE, Json.object().put("TableName", table)))
         .thenApply(
             reply -> {
@@ -97,7 +107,14 @@ final class KeySchemas {
                 return new Found(Map.of(), reply);
               }
               TableSchema schema = TableSchema.from(reply.json().path("Table"));
-              TableSchema earlier = known.asMap().put(table, schema);
+              allowed.put(question, true);
+              TableSchema earlier =
+                  forClient
+                      ? known.asMap().put(table, schema)
+                      : known.asMap().putIfAbsent(table, schema);
+              if (!forClient && earlier != null) {
+                return new Found(Map.of(table, earlier), null);
+              }
               if (!schema.equals(earlier)) {
                 version.incrementAndGet();
               }

@@ -32,11 +32,11 @@ class AttributeListsTest {
 
   @Test
   void listsOutliveARestartAndALineThatWasCutOff() throws IOException {
-    open().store(List.of(FIRST)).join();
+    open().store(List.of(FIRST), null).join();
     Files.writeString(file(), "\n[\"ab\",\"c", StandardOpenOption.APPEND);
     AttributeLists afterCrash = open();
     assertThatThrownBy(() -> afterCrash.namesOf(SECOND.id())).hasMessageContaining("does not know");
-    afterCrash.store(List.of(FIRST, SECOND)).join();
+    afterCrash.store(List.of(FIRST, SECOND), null).join();
 
     assertThat(open().namesOf(FIRST.id())).isEqualTo(FIRST.names());
     assertThat(open().namesOf(SECOND.id())).isEqualTo(SECOND.names());
@@ -50,16 +50,18 @@ class AttributeListsTest {
     Files.delete(file());
     Files.createDirectory(file());
 
-    assertThatThrownBy(lists.store(List.of(FIRST))::join).hasMessageContaining("cannot write");
+    assertThatThrownBy(lists.store(List.of(FIRST), null)::join)
+        .hasMessageContaining("cannot write");
     assertThatThrownBy(() -> lists.namesOf(FIRST.id())).hasMessageContaining("does not know");
   }
 
   @Test
   void anIdNeverGetsASecondMeaning() throws IOException {
     AttributeLists lists = open();
-    lists.store(List.of(FIRST)).join();
+    lists.store(List.of(FIRST), null).join();
 
-    assertThatThrownBy(lists.store(List.of(new AttributeList(FIRST.id(), SECOND.names())))::join)
+    assertThatThrownBy(
+            lists.store(List.of(new AttributeList(FIRST.id(), SECOND.names())), null)::join)
         .hasMessageContaining("same id");
     assertThat(lists.namesOf(FIRST.id())).isEqualTo(FIRST.names());
   }
@@ -72,12 +74,25 @@ class AttributeListsTest {
         IntStream.range(0, count)
             .mapToObj(i -> AttributeList.of(List.of("x".repeat(nameLength) + i)))
             .toList();
-    lists.store(many).join();
+    lists.store(many, null).join();
 
-    assertThatThrownBy(lists.store(List.of(AttributeList.of(List.of("y".repeat(65_000)))))::join)
+    assertThatThrownBy(
+            lists.store(List.of(AttributeList.of(List.of("y".repeat(65_000)))), null)::join)
         .hasMessageContaining("as many as it can keep");
-    assertThat(lists.store(many.subList(0, 1))).isCompleted();
+    assertThat(lists.store(many.subList(0, 1), null)).isCompleted();
     assertThat(lists.shareUsed()).isGreaterThan(0.99);
+  }
+
+  @Test
+  void everyListInTheFileIsReadEvenPastTheLimit() throws IOException {
+    Files.write(
+        file(),
+        IntStream.rangeClosed(0, AttributeLists.MAX_LISTS)
+            .mapToObj(i -> "[\"n" + i + "\"]")
+            .toList());
+    AttributeList last = AttributeList.of(List.of("n" + AttributeLists.MAX_LISTS));
+
+    assertThat(open().namesOf(last.id())).isEqualTo(last.names());
   }
 
   private AttributeLists open() throws IOException {

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** BatchGetItem and BatchWriteItem: a map by table, and options. */
@@ -113,12 +114,16 @@ final class BatchCalls {
 
   private static void writeUnprocessed(Encoder to, Result result, Map<String, KeySchema> keys)
       throws IOException {
+    Map<String, JsonNode> unprocessed = new LinkedHashMap<>();
+    result
+        .fields()
+        .path("UnprocessedItems")
+        .forEachEntry(
+            (table, writes) -> unprocessed.put(asRequested(table, keys.keySet()), writes));
     to.map(
-        result.fields().path("UnprocessedItems").properties(),
+        unprocessed.entrySet(),
         table -> {
-          KeySchema key =
-              requireNonNull(
-                  keys.get(table.getKey()), "A reply names a table that its request did not");
+          KeySchema key = requireNonNull(keys.get(table.getKey()));
           to.array(
               table.getValue().valueStream().toList(),
               2,
@@ -140,5 +145,15 @@ final class BatchCalls {
   /** A reply may give the name of a table that the request gave by its ARN. */
   private static <T> T ofTable(Map<String, T> byTable, String table, T otherwise) {
     return byTable.getOrDefault(table, byTable.getOrDefault(TableNames.nameIn(table), otherwise));
+  }
+
+  private static String asRequested(String table, Set<String> requested) {
+    return requested.contains(table)
+        ? table
+        : requested.stream()
+            .filter(arn -> TableNames.nameIn(arn).equals(table))
+            .findAny()
+            .orElseThrow(
+                () -> new IllegalStateException("A reply names a table that its request did not"));
   }
 }
