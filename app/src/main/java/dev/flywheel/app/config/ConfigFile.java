@@ -1,11 +1,15 @@
 package dev.flywheel.app.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,9 @@ public final class ConfigFile {
   public static final ConfigFile NONE = new ConfigFile(Map.of());
   public static final String TABLES = "tables";
   public static final String ACCESS_KEYS = "access-keys";
+
+  /** More than the parser takes, so a file that is cut off here is refused. */
+  private static final int MAX_BYTES = 16 << 20;
 
   /** A command that reads the file's sections. */
   public interface User {
@@ -38,9 +45,12 @@ public final class ConfigFile {
     Node root;
     LoaderOptions merging = new LoaderOptions();
     merging.setMergeOnCompose(true);
-    try (Reader reader = new UnicodeReader(Files.newInputStream(path))) {
-      root = new Yaml(merging).compose(reader);
+    byte[] text = {};
+    try (InputStream file = Files.newInputStream(path)) {
+      text = file.readNBytes(MAX_BYTES);
+      root = new Yaml(merging).compose(new UnicodeReader(new ByteArrayInputStream(text)));
     } catch (MarkedYAMLException e) {
+      refuseNoBreakSpaces(path, new String(text, UTF_8));
       // The exception's own message quotes the line, which may hold a secret.
       int line = e.getProblemMark().getLine() + 1;
       throw new UserError(path + ", line " + line + ": not valid YAML: " + e.getProblem());
@@ -65,5 +75,19 @@ public final class ConfigFile {
   public Collection<Setting> section(String name) {
     Setting section = settings.get(name);
     return section == null ? Set.of() : section.section(null).values();
+  }
+
+  /** Text from a web page has them. They look like spaces, and the parser blames a later line. */
+  private static void refuseNoBreakSpaces(Path path, String text) {
+    List<String> lines = text.lines().toList();
+    for (int i = 0; i < lines.size(); i++) {
+      if (lines.get(i).matches("([^#]*[:-])? *\\u00a0.*")) {
+        throw new UserError(
+            path
+                + ", line "
+                + (i + 1)
+                + ": not valid YAML: it has a no-break space in place of a space");
+      }
+    }
   }
 }

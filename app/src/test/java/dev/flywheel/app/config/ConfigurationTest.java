@@ -87,6 +87,7 @@ class ConfigurationTest {
           access-keys:;  a: {}                    | line 2: access key a needs a secret
           access-keys:;  a:;    secret: hush: x   | line 3: not valid YAML
           access-key: hush                        | line 1: Invalid value for option '--access-key'
+          port:\u00a01;item-ttl: 5m               | line 1: not valid YAML: it has a no-break space
           port: 1;---;port: 2                     | line 2: not valid YAML
           """)
   void namesAMistakeAndItsLine(String lines, String message) throws IOException {
