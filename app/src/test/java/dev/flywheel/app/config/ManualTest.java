@@ -36,7 +36,7 @@ class ManualTest {
   @Test
   void listsEveryOptionWithItsDefault() {
     Map<String, String> documented = new HashMap<>();
-    Pattern.compile("(?m)^\\| `(--[a-z-]+)` \\| (.+?) \\| .+ \\|$")
+    Pattern.compile("(?m)^\\| `(--[a-z0-9-]+)` \\| (.+?) \\| .+ \\|$")
         .matcher(manual)
         .results()
         .forEach(row -> documented.put(row.group(1), row.group(2)));

@@ -33,7 +33,8 @@ class KinesisTest {
   void everyChangeArrivesThroughAnOutageARestartAndTheTablesDeletion(@TempDir Path folder)
       throws Exception {
     int port = Programs.freePort();
-    String script = "require('kinesalite')({createStreamMs: 0}).listen(" + port + ", '127.0.0.1')";
+    // kinesalite throws, and would end, when a request is cut off.
+    String script = "process.on('uncaughtException', e => { if (e.code !== 'ECONNRESET') throw e });" + "require('kinesalite')({createStreamMs: 0}).listen(" + port + ", '127.0.0.1')";
     Process kinesalite =
         Programs.serve(
             Node.command(List.of("kinesalite"), Map.of(), "-e", script),
