@@ -45,6 +45,13 @@
       <artifactId>amazon-dax-client</artifactId>
       <version>2.0.10</version>
     </dependency>
+    <!-- That client uses this, and does not declare it. -->
+    <dependency>
+      <groupId>commons-logging</groupId>
+      <artifactId>commons-logging</artifactId>
+      <version>1.3.5</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>netty-nio-client</artifactId>

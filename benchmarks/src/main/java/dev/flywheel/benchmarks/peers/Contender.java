@@ -13,6 +13,8 @@ record Contender(String name, Load load) {
   /** A JVM is warm once its compilers take less than this of a slice. */
   private static final Duration QUIET = SLICE.dividedBy(40);
 
+  private static final int ATTEMPTS = 10;
+
   /** Runs one round, and fails if its replies were not what the measure claims. */
   @FunctionalInterface
   interface Load {
@@ -28,10 +30,22 @@ record Contender(String name, Load load) {
     for (int round = 0; round < rig.settings().rounds; round++) {
       for (int turn = 0; turn < contenders.size(); turn++) {
         int next = (round + turn) % contenders.size();
-        rows.get(next).rounds().add(contenders.get(next).load.run(rig.settings().round()));
+        rows.get(next).rounds().add(contenders.get(next).undisturbedRound(rig));
       }
     }
     return rows;
+  }
+
+  /** Takes the round again while the machine's host disturbs it, whatever its figures were. */
+  private Map<Quantity, Double> undisturbedRound(Rig rig) throws IOException {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      StolenTime before = StolenTime.now();
+      Map<Quantity, Double> round = load.run(rig.settings().round());
+      if (StolenTime.now().shareSince(before) <= StolenTime.TOLERATED) {
+        return round;
+      }
+    }
+    throw new IOException("the machine's host kept taking its cores for others");
   }
 
   /**
