@@ -163,7 +163,8 @@ class WalkThroughIT {
 
   /** Each walk-through gets an item twice and once more after deleting it, and queries twice. */
   private static void assertHits(String table) {
-    String series = "flywheel_requests_total{cache=\"hit\",operation=\"%s\",protocol=\"http\",table=\"%s\"} %s";
+    String series =
+        "flywheel_requests_total{cache=\"hit\",operation=\"%s\",protocol=\"http\",table=\"%s\"} %s";
     assertThat(Api.fetch(flywheel.adminEndpoint(), "/metrics").body())
         .contains(
             series.formatted("GetItem", table, "3.0"), series.formatted("Query", table, "1.0"));

@@ -81,7 +81,7 @@ class DaxAccessTest {
   void authorisationLapsesWithItsSignature() throws Exception {
     try (DaxWire dax = signed("shop", "one")) {
       dax.get("mine", "a").result();
-      dax.authorize("shop", "one", Instant.now().minusSeconds(298)).get("mine", "a").result();
+      dax.authorize("shop", "one", Instant.now().minusSeconds(296)).get("mine", "a").result();
 
       await().until(() -> dax.get("mine", "a").codes().equals(SIGN_AGAIN));
 

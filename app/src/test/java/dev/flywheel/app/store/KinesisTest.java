@@ -34,7 +34,11 @@ class KinesisTest {
       throws Exception {
     int port = Programs.freePort();
     // kinesalite throws, and would end, when a request is cut off.
-    String script = "process.on('uncaughtException', e => { if (e.code !== 'ECONNRESET') throw e });" + "require('kinesalite')({createStreamMs: 0}).listen(" + port + ", '127.0.0.1')";
+    String script =
+        "process.on('uncaughtException', e => { if (e.code !== 'ECONNRESET') throw e });"
+            + "require('kinesalite')({createStreamMs: 0}).listen("
+            + port
+            + ", '127.0.0.1')";
     Process kinesalite =
         Programs.serve(
             Node.command(List.of("kinesalite"), Map.of(), "-e", script),

@@ -13,7 +13,8 @@ record Contender(String name, Load load) {
   /** A JVM is warm once its compilers take less than this of a slice. */
   private static final Duration QUIET = SLICE.dividedBy(40);
 
-  private static final int ATTEMPTS = 10;
+  /** A busy spell of the host can last for minutes. */
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   /** Runs one round, and fails if its replies were not what the measure claims. */
   @FunctionalInterface
@@ -38,7 +39,7 @@ record Contender(String name, Load load) {
 
   /** Takes the round again while the machine's host disturbs it, whatever its figures were. */
   private Map<Quantity, Double> undisturbedRound(Rig rig) throws IOException {
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for (long end = System.nanoTime() + PATIENCE.toNanos(); System.nanoTime() < end; ) {
       StolenTime before = StolenTime.now();
       Map<Quantity, Double> round = load.run(rig.settings().round());
       if (StolenTime.now().shareSince(before) <= StolenTime.TOLERATED) {

@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.SocketException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,6 +53,8 @@ public record FlywheelProcess(Server server, URI admin) implements Closeable {
     HttpURLConnection call = (HttpURLConnection) admin.resolve("/readyz").toURL().openConnection();
     try {
       return call.getResponseCode() == 200;
+    } catch (SocketException notYet) {
+      return false;
     } finally {
       call.disconnect();
     }
