@@ -7,6 +7,7 @@ import dev.flywheel.app.Flywheel;
 import dev.flywheel.app.harness.Api;
 import dev.flywheel.app.harness.Programs;
 import dev.flywheel.app.harness.Signed;
+import dev.flywheel.protocol.Operation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,18 +41,22 @@ class AutoScalingTest {
           .isEmpty();
       aws(
           flywheel,
-          "register-scalable-target " + TARGET + " --min-capacity 20 --max-capacity 1000");
+          "register-scalable-target "
+              + TARGET
+              + " --min-capacity 20 --max-capacity 1000 --suspended-state DynamicScalingOutSuspended=true");
       aws(
           flywheel,
           "put-scaling-policy "
               + TARGET
               + " --policy-name reads --policy-type TargetTrackingScaling --target-tracking-scaling-policy-configuration"
               + " TargetValue=50,PredefinedMetricSpecification={PredefinedMetricType=DynamoDBReadCapacityUtilization}");
+      assertThat(api.call("PutItem", Api.putting("items", "a", "x".repeat(7000))).error())
+          .isEmpty();
       String cacheable = Api.getting("items", "a");
       String uncached = cacheable.replace("'Key'", "'ConsistentRead':true,'Key'");
       AtomicInteger servedInARow = new AtomicInteger();
 
-      // About a hundred reads a second.
+      // Up to a hundred reads a second, of two units each.
       ConditionFactory underLoad =
           await()
               .pollDelay(Duration.ZERO)
@@ -62,12 +67,19 @@ class AutoScalingTest {
               api.call("GetItem", uncached)
                   .error()
                   .equals("ProvisionedThroughputExceededException"));
+      // Only now, or capacity could rise before the units that were saved up have run out.
+      assertThat(
+              api.call(
+                      Operation.REGISTER_SCALABLE_TARGET.target(),
+                      "{'ServiceNamespace':'dynamodb','ResourceId':'table/items','ScalableDimension':'dynamodb:table:ReadCapacityUnits','SuspendedState':{'DynamicScalingOutSuspended':false}}")
+                  .error())
+          .isEmpty();
       underLoad.until(
           () ->
               servedInARow.updateAndGet(
                       count -> api.call("GetItem", uncached).error().isEmpty() ? count + 1 : 0)
                   == 150);
-      assertThat(capacityOf(api)).isGreaterThan(40);
+      assertThat(capacityOf(api)).isGreaterThan(20);
 
       underLoad.until(() -> api.call("GetItem", cacheable).isHit() && capacityOf(api) == 20);
     }
