@@ -91,21 +91,19 @@ public final class Commit {
           .forEach(entry -> meter.admit(Access.WRITE, table, change.index(), entry.slot()));
     }
     Change added = add(target, before, after, indexChanges, true);
-    double units = CapacityUnits.write(Math.max(Change.sizeOf(before), Change.sizeOf(after)));
-    meter.charge(Access.WRITE, name, table, null, target.slot(), costFactor * units);
+    meter.charge(Access.WRITE, name, table, null, target.slot(), costFactor * unitsOf(added));
     for (IndexChange change : indexChanges) {
       for (IndexEntry entry : change.billed()) {
-        double entryUnits = CapacityUnits.write(entry.attributes().size());
-        meter.charge(Access.WRITE, name, table, change.index(), entry.slot(), entryUnits);
+        meter.charge(Access.WRITE, name, table, change.index(), entry.slot(), unitsOf(entry));
       }
     }
     return added;
   }
 
   /** Adds a change that the store makes itself. It costs nothing, and is never refused. */
-  public void addUnmetered(Target target, @Nullable Item after) {
+  public Change addUnmetered(Target target, @Nullable Item after) {
     Item before = read(target);
-    add(target, before, after, indexChanges(target.table(), before, after), false);
+    return add(target, before, after, indexChanges(target.table(), before, after), false);
   }
 
   /**
@@ -113,23 +111,13 @@ public final class Commit {
    * auto scaling, or an idle region would lower the write capacity that all share.
    */
   public void addReplicated(Target target, @Nullable Item after, Version version) {
-    Item before = read(target);
-    List<IndexChange> indexChanges = indexChanges(target.table(), before, after);
-    add(target, before, after, indexChanges, false);
+    Change added = addUnmetered(target, after);
     replicated.put(target, version);
     Consumption consumption = target.table().consumption();
-    consumption.add(
-        Consumption.TABLE,
-        Access.WRITE,
-        CapacityUnits.write(Math.max(Change.sizeOf(before), Change.sizeOf(after))));
-    for (IndexChange change : indexChanges) {
+    consumption.add(Consumption.TABLE, Access.WRITE, unitsOf(added));
+    for (IndexChange change : added.indexChanges()) {
       String payer = change.index().global() ? change.index().name() : Consumption.TABLE;
-      change
-          .billed()
-          .forEach(
-              entry ->
-                  consumption.add(
-                      payer, Access.WRITE, CapacityUnits.write(entry.attributes().size())));
+      change.billed().forEach(entry -> consumption.add(payer, Access.WRITE, unitsOf(entry)));
     }
   }
 
@@ -204,5 +192,14 @@ public final class Commit {
           stream.recordKey(partition.range().id(), partition.nextPosition()),
           StreamRecord.of(stream.viewType(), now, byService, target.key(), before, after).encode());
     }
+  }
+
+  private static double unitsOf(Change change) {
+    return CapacityUnits.write(
+        Math.max(Change.sizeOf(change.before()), Change.sizeOf(change.after())));
+  }
+
+  private static double unitsOf(IndexEntry entry) {
+    return CapacityUnits.write(entry.attributes().size());
   }
 }
