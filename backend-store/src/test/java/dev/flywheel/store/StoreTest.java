@@ -183,7 +183,7 @@ class StoreTest extends StoreTestBase {
     samples.put(Operation.DESCRIBE_SCALING_ACTIVITIES, target + ", MaxResults:1");
     samples.put(
         Operation.REPLICATE,
-        "from:'b-1', to:'us-east-1', source:'s', group:'g', settings:{stamp:1, region:'b-1'}, timeToLive:'t', after:'', through:'1',"
+        "from:'b-1', to:'us-east-1', source:'s', group:'g', settings:{capacity:{stamp:1, region:'b-1'}}, timeToLive:'t', after:'', through:'1',"
             + " members:{'us-east-1':MEMBER, 'b-1':MEMBER}, create:{TableName:'global', "
                 .replace(
                     "MEMBER",

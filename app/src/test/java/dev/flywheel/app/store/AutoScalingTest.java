@@ -79,7 +79,7 @@ class AutoScalingTest {
               servedInARow.updateAndGet(
                       count -> api.call("GetItem", uncached).error().isEmpty() ? count + 1 : 0)
                   == 150);
-      assertThat(capacityOf(api)).isGreaterThan(20);
+      assertThat(capacityOf(api)).isGreaterThan(40);
 
       underLoad.until(() -> api.call("GetItem", cacheable).isHit() && capacityOf(api) == 20);
     }
