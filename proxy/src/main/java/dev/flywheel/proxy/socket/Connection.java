@@ -54,7 +54,7 @@ public abstract class Connection {
   protected Connection(ChannelHandlerContext context, Shared shared, Door door) {
     this.shared = shared;
     input = new Input(context.channel(), shared.budget());
-    output = new Output(context, silence, this::advance);
+    output = new Output(context, shared.flusher(), silence, this::advance);
     body = new RequestBody(shared.budget());
     exchange = new Exchange(context.channel(), shared, door, body, this::replied);
   }

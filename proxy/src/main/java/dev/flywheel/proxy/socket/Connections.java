@@ -19,7 +19,7 @@ final class Connections {
   private final Set<Connection> open = new HashSet<>();
 
   Connections(Loop loop, RequestMeters meters, MemoryBudget budget, WritePermits permits, int max) {
-    this.shared = new Shared(loop, meters, budget, permits, this::closed);
+    this.shared = new Shared(loop, new Flusher(loop), meters, budget, permits, this::closed);
     this.max = max;
   }
 

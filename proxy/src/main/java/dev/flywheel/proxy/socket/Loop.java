@@ -6,6 +6,7 @@ import io.vertx.core.Context;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetSocket;
+import io.vertx.core.transport.Transport;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +35,11 @@ public final class Loop {
   /** The place of Vert.x's own handler in a socket's Netty pipeline. */
   static ChannelHandlerContext handlerOf(NetSocket socket) {
     return ((NetSocketInternal) socket).channelHandlerContext();
+  }
+
+  boolean usesIoUring() {
+    return Transport.IO_URING != null
+        && context.owner().transport().equals(Transport.IO_URING.implementation());
   }
 
   boolean isCurrent() {

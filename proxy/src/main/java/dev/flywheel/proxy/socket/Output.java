@@ -31,17 +31,20 @@ public final class Output {
 
   private final ChannelHandlerContext context;
   private final Channel channel;
+  private final Flusher flusher;
   private final Silence silence;
   private final Runnable onSent;
   private final long writableWhenEmpty;
   private boolean sendingLarge;
 
   /** It calls {@code onSent} when the last slice of a large reply has gone. */
-  Output(ChannelHandlerContext context, Silence silence, Runnable onSent) {
+  Output(ChannelHandlerContext context, Flusher flusher, Silence silence, Runnable onSent) {
     this.context = context;
     this.channel = context.channel();
+    this.flusher = flusher;
     this.silence = silence;
     this.onSent = onSent;
+    flusher.prepare(context);
     channel.config().setWriteBufferWaterMark(UNSENT);
     writableWhenEmpty = channel.bytesBeforeUnwritable();
     // The kernel would queue megabytes, and a slow reader would seem silent while it read those.
@@ -80,7 +83,8 @@ public final class Output {
 
   /** Sends a few bytes as they are. */
   public void write(ByteBuf bytes) {
-    var unused = context.writeAndFlush(bytes, context.voidPromise());
+    var unused = context.write(bytes, context.voidPromise());
+    flusher.flushSoon(context);
   }
 
   /** Whether the client has so much left to read that its next request must wait. */
@@ -108,8 +112,9 @@ public final class Output {
     context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> close.run());
   }
 
+  /** Closes at once, after sending as much as the kernel takes without waiting. */
   void close() {
-    var unused = context.close();
+    var unused = context.flush().close();
   }
 
   private void closeOutput() {

@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 /** What the connections of one event loop share. */
 public record Shared(
     Loop loop,
+    Flusher flusher,
     RequestMeters meters,
     MemoryBudget budget,
     WritePermits permits,

@@ -3,6 +3,7 @@ package dev.flywheel.proxy.socket;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.stream.ChunkedWriteHandler;
@@ -50,10 +51,10 @@ final class SocketEvents extends ChannelInboundHandlerAdapter {
     context.fireChannelInactive();
   }
 
-  /** Over TLS, a client may hang up by a message and leave the socket open. */
+  /** A client that ends its output has hung up. Over TLS, it may do that by a message alone. */
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof SslCloseCompletionEvent) {
+    if (event instanceof ChannelInputShutdownEvent || event instanceof SslCloseCompletionEvent) {
       connection.abort();
     }
     context.fireUserEventTriggered(event);

@@ -80,6 +80,25 @@ class HangUpTest {
     }
   }
 
+  /** As {@code nc} does. The server finds the request and the end of the input together. */
+  @ParameterizedTest
+  @MethodSource("dev.flywheel.proxy.http.TestServer#setUps")
+  void butAnAnswerThatNeedsNoWaitingStillReachesIt(Transport transport, boolean tls)
+      throws Exception {
+    try (TestServer server = new TestServer(transport, tls);
+        Client client = server.connect()) {
+      Pause pause = new Pause();
+      server.serve(client).context().runOnContext(ignored -> pause.hold());
+      pause.begun.join();
+
+      HangUp.END_OF_OUTPUT.of(client.send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+      pause.over.complete(null);
+
+      assertThat(client.read().status()).isEqualTo(200);
+      assertThat(client.in.read()).isEqualTo(-1);
+    }
+  }
+
   @Test
   void whileALargeWriteWaitsForAWorker() throws Exception {
     try (TestServer server = new TestServer();
