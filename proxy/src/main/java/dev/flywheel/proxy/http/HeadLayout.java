@@ -85,13 +85,17 @@ final class HeadLayout {
     if (available < length || head[length - 1] != '\n' || head[length - 3] != '\n') {
       return false;
     }
-    long wrong = 0;
-    for (int i = 0; i < fixed.length; i++) {
-      long word = word(head, i) ^ toLetters[i];
-      // A byte below a space or above a tilde sets a high bit.
-      long unprintable = ((word - ONES * ' ') | (word + ONES) | word) & (ONES << 7);
-      wrong |= unprintable | ((word ^ LETTERS) & fixed[i]);
+    // The last word is taken apart, which leaves a loop that the compiler can unroll.
+    int last = fixed.length - 1;
+    long word = word(head, last) ^ toLetters[last];
+    long marks = marksOfUnprintable(word);
+    long wrong = (word ^ LETTERS) & fixed[last];
+    for (int i = 0; i < last; i++) {
+      word = (long) WORDS.get(head, i * Long.BYTES) ^ toLetters[i];
+      marks |= marksOfUnprintable(word);
+      wrong |= (word ^ LETTERS) & fixed[i];
     }
+    wrong |= marks & (ONES << 7);
     for (Field field : fields) {
       wrong |=
           field.to > field.from && (head[field.from] == ' ' || head[field.to - 1] == ' ') ? 1 : 0;
@@ -111,6 +115,11 @@ final class HeadLayout {
       slot++;
     }
     return found[slot];
+  }
+
+  /** A byte below a space or above a tilde sets a byte's high bit. */
+  private static long marksOfUnprintable(long word) {
+    return (word - ONES * ' ') | (word + ONES);
   }
 
   /** The last overlaps the one before it, so as to end with the head. */
