@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flywheel.proxy.http.Head;
 import io.netty.util.AsciiString;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Locale;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -26,7 +28,16 @@ public final class Signing {
 
   private static final int HASH_BYTES = 32;
   private static final int MAX_TEXT = 64 * 1024;
-  private static final HexFormat HEX = HexFormat.of();
+
+  private static final VarHandle PAIRS =
+      MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** The two digits of each byte. Writing them one by one takes a twentieth of a check. */
+  private static final short[] HEX_PAIRS = hexPairs();
+
   private static final AsciiString ROOT = AsciiString.of("POST\n/\n");
   private static final AsciiString ALGORITHM = AsciiString.of(Authorization.ALGORITHM + "\n");
 
@@ -136,9 +147,9 @@ public final class Signing {
   private boolean equalsInConstantTime(AsciiString signature) {
     byte[] given = signature.array();
     int offset = signature.arrayOffset();
-    int difference = 0;
-    for (int i = 0; i < length; i++) {
-      difference |= text[i] ^ given[offset + i];
+    long difference = 0;
+    for (int i = 0; i < 2 * HASH_BYTES; i += Long.BYTES) {
+      difference |= (long) WORDS.get(text, i) ^ (long) WORDS.get(given, offset + i);
     }
     return difference == 0;
   }
@@ -151,10 +162,20 @@ public final class Signing {
 
   private void appendHex(byte[] bytes) {
     makeRoom(2 * HASH_BYTES);
-    for (byte b : bytes) {
-      text[length++] = (byte) HEX.toHighHexDigit(b);
-      text[length++] = (byte) HEX.toLowHexDigit(b);
+    byte[] out = text;
+    int at = length;
+    for (int i = 0; i < HASH_BYTES; i++) {
+      PAIRS.set(out, at + 2 * i, HEX_PAIRS[bytes[i] & 0xff]);
     }
+    length = at + 2 * HASH_BYTES;
+  }
+
+  private static short[] hexPairs() {
+    short[] pairs = new short[256];
+    for (int i = 0; i < pairs.length; i++) {
+      pairs[i] = (short) (Character.forDigit(i >> 4, 16) << 8 | Character.forDigit(i & 15, 16));
+    }
+    return pairs;
   }
 
   private void makeRoom(int bytes) {
