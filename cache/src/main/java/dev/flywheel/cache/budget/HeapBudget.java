@@ -12,6 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -30,7 +31,12 @@ public final class HeapBudget {
   private static final int SWEEP_SHARE = 256;
 
   private static final int SWEEP_MINIMUM = 256;
-  private static final int SAMPLE_WHILE_ROOMY = 32;
+
+  /** A period ends once this share of the budget has been newly stored. See {@link Usage}. */
+  private static final int PERIOD_SHARE = 8;
+
+  /** One in so many other uses is reported too, so that the hottest still rank first. */
+  private static final int SAMPLED_USES = 32;
 
   private final Cache<Object, Resident> cache;
   private final Policy<Object, Resident> policy;
@@ -38,8 +44,8 @@ public final class HeapBudget {
   private final CacheStats stats;
   private final History history;
   private final LongSupplier clock;
-  private volatile long roomyBytes;
-  private volatile boolean nearlyFull;
+  private final AtomicLong storedBytes = new AtomicLong();
+  private volatile short period;
 
   // Owned by the maintenance thread.
   private Iterator<Map.Entry<Object, Resident>> sweep = Collections.emptyIterator();
@@ -67,26 +73,21 @@ public final class HeapBudget {
     return length > 1 << 20 ? 2 * length : 20 + length;
   }
 
-  /** What is held under the key, which counts as a use of it. */
-  public @Nullable Resident get(Object key) {
-    return countsUse() ? cache.getIfPresent(key) : peek(key);
-  }
-
+  /** What is held under the key. This does not count as a use of it. */
   public @Nullable Resident peek(Object key) {
     return policy.getIfPresentQuietly(key);
   }
 
   /** Counts a use of what is held under the key. */
-  public void touch(Object key) {
-    if (countsUse()) {
+  public void touch(Object key, Usage usage) {
+    if (usage.mustReport(period) || ThreadLocalRandom.current().nextInt(SAMPLED_USES) == 0) {
       var unused = cache.getIfPresent(key);
     }
   }
 
   /** Holds what the supplier gives, or nothing if that is null. Calls for one key take turns. */
   public void update(Object key, Supplier<@Nullable Resident> latest) {
-    cache.asMap().compute(key, (same, earlier) -> added(latest.get()));
-    noteFullness();
+    cache.asMap().compute(key, (same, earlier) -> added(latest.get(), earlier));
   }
 
   public void remove(Object key, Resident resident) {
@@ -110,10 +111,7 @@ public final class HeapBudget {
 
   /** Leaves this much of the budget to what is kept elsewhere, in place of the last amount. */
   public void reserve(long bytes) {
-    long rest = Math.max(maxBytes / 2, maxBytes - bytes);
-    policy.eviction().orElseThrow().setMaximum(rest);
-    roomyBytes = rest / 10 * 9;
-    noteFullness();
+    policy.eviction().orElseThrow().setMaximum(Math.max(maxBytes / 2, maxBytes - bytes));
   }
 
   /** Clears away some of what is obsolete, going on from where the last sweep stopped. */
@@ -131,27 +129,22 @@ public final class HeapBudget {
     }
   }
 
-  /**
-   * Telling Caffeine of a use touches several cold objects, which in a large cache costs as much as
-   * the rest of a hit. Until evictions are near, a sample of the uses is enough.
-   */
-  private boolean countsUse() {
-    return nearlyFull || ThreadLocalRandom.current().nextInt(SAMPLE_WHILE_ROOMY) == 0;
-  }
-
-  private void noteFullness() {
-    boolean full = stats.bytes.total() > roomyBytes;
-    if (full != nearlyFull) {
-      nearlyFull = full;
-    }
-  }
-
-  private @Nullable Resident added(@Nullable Resident resident) {
+  private @Nullable Resident added(@Nullable Resident resident, @Nullable Resident earlier) {
     if (resident != null) {
       stats.entries.increment(resident.kind());
       stats.bytes.add(resident.kind(), resident.weight());
+      noteGrowth(resident.weight() - (earlier == null ? 0 : earlier.weight()));
     }
     return resident;
+  }
+
+  private void noteGrowth(int bytes) {
+    if (bytes > 0) {
+      short latest = (short) (storedBytes.addAndGet(bytes) / (1 + maxBytes / PERIOD_SHARE));
+      if (latest != period) {
+        period = latest;
+      }
+    }
   }
 
   private void removed(

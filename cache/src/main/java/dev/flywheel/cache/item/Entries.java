@@ -27,11 +27,12 @@ public final class Entries {
 
   /** The entry, if it is current and younger than the age given. This counts as a use of it. */
   public @Nullable Entry get(EntryKey key, long now, long maxAge) {
-    return budget.get(key) instanceof Entry entry
-            && entry.generation().isCurrent()
-            && entry.lifetime().suits(now, maxAge)
-        ? entry
-        : null;
+    Entry entry = held(key);
+    if (entry == null || !entry.generation().isCurrent() || !entry.lifetime().suits(now, maxAge)) {
+      return null;
+    }
+    budget.touch(key, entry);
+    return entry;
   }
 
   /** The entry, if it is current and has not expired. */

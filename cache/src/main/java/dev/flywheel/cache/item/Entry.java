@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.budget.Resident;
+import dev.flywheel.cache.budget.Usage;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.settings.CacheKind;
@@ -16,7 +17,7 @@ import dev.flywheel.protocol.result.ItemBytes;
 import org.jspecify.annotations.Nullable;
 
 /** An answer that is ready to send, and what decides whether it still may be. */
-public final class Entry implements Resident {
+public final class Entry extends Usage implements Resident {
   /** This object, its reply, lifetime and generation, and the generation's place in its map. */
   private static final int OVERHEAD = HeapBudget.PER_RESIDENT + 48 + 56 + 40 + 32 + 64;
 

@@ -1,6 +1,7 @@
 package dev.flywheel.cache.range;
 
 import dev.flywheel.cache.budget.HeapBudget;
+import dev.flywheel.cache.budget.Usage;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.protocol.paging.KeyRange;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A stretch of a collection in which every row has a slot. It is as old as the read that proved it,
  * and it is what eviction takes. Guarded by its shard's lock.
  */
-final class Range {
+final class Range extends Usage {
   /**
    * This object with its bounds and list, its place in the collection, and the collection itself.
    */

@@ -50,7 +50,8 @@ final class RangeEvidence implements Evidence {
   @Override
   public void used(long now, int halfUnitsSaved) {
     for (int i = 0; i < ranges.size(); i++) {
-      shard.cache().heap().touch(ranges.get(i));
+      Range range = ranges.get(i);
+      shard.cache().heap().touch(range, range);
     }
     if (now - collection.owner().usedAt > USE_PRECISION_NANOS
         || now - collection.usedAt > USE_PRECISION_NANOS) {
