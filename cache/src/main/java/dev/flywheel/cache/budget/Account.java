@@ -43,6 +43,9 @@ public final class Account implements Payer {
   }
 
   void saveAtMost(int halfUnits) {
-    maxCents = (long) halfUnits * CENTS;
+    long most = (long) halfUnits * CENTS;
+    if (most != maxCents) {
+      maxCents = most;
+    }
   }
 }

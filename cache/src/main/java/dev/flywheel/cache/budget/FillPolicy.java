@@ -22,6 +22,8 @@ public final class FillPolicy {
   /** An account saves up for at most this many fills. */
   private static final int MAX_SAVED_FILLS = 32;
 
+  private static final double CLOSE_ENOUGH = 0.01;
+
   // Keys that have missed before are far likelier to be hot, so cold keys must not use up their
   // credit.
   private final Account newKeys = new Account(0);
@@ -47,7 +49,11 @@ public final class FillPolicy {
   /** Notes what the client's own read would have cost, as a fill has shown. */
   public void observe(int halfUnits) {
     double typical = typicalHalfUnits;
-    typicalHalfUnits = typical + (halfUnits - typical) / 8;
+    // Writing what is already there would make the other threads' misses fetch it again.
+    if (Math.abs(halfUnits - typical) > CLOSE_ENOUGH) {
+      typicalHalfUnits = typical + (halfUnits - typical) / 8;
+    }
+
     newKeys.saveAtMost(MAX_SAVED_FILLS * typicalHalfUnits());
     repeatedKeys.saveAtMost(MAX_SAVED_FILLS * typicalHalfUnits());
   }

@@ -4,6 +4,7 @@ import dev.flywheel.cache.budget.Payer;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Generations;
 import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.forward.Threads;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
@@ -31,7 +32,8 @@ public final class Fills {
   private final CacheStats stats;
   private final long deadlineNanos;
   private final LongSupplier clock;
-  private final ConcurrentHashMap<EntryKey, Fill> latest = new ConcurrentHashMap<>();
+  private final ConcurrentHashMap<EntryKey, Fill> latest =
+      new ConcurrentHashMap<>(Threads.SPREAD_CAPACITY);
 
   public Fills(
       Entries entries,

@@ -14,6 +14,11 @@ public final class Threads {
   /** Parsing this much takes about a tenth of a millisecond. */
   public static final int INLINE_BYTES = 16 * 1024;
 
+  /**
+   * For a map that every miss changes. In a small one, all threads would write to one cache line.
+   */
+  public static final int SPREAD_CAPACITY = 1024;
+
   private Threads() {}
 
   /** The same future, completed on the caller's event loop. */

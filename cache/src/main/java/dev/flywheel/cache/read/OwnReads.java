@@ -1,6 +1,7 @@
 package dev.flywheel.cache.read;
 
 import dev.flywheel.cache.fill.Unanswered;
+import dev.flywheel.cache.forward.Threads;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -23,7 +24,7 @@ public final class OwnReads {
   private final ReadServices cache;
   private final long patienceNanos;
   private final long deadlineNanos;
-  private final Set<Wait> waits = ConcurrentHashMap.newKeySet();
+  private final Set<Wait> waits = ConcurrentHashMap.newKeySet(Threads.SPREAD_CAPACITY);
 
   /** A fill gets a quarter of the deadline to itself. */
   public OwnReads(ReadServices cache, Duration deadline) {
