@@ -14,6 +14,7 @@ enum Measure {
   DAX,
   APART,
   SIGNED,
+  EPOLL,
   KEYS,
   BASELINE_GET,
   BASELINE_QUERY,
@@ -60,6 +61,7 @@ enum Measure {
         case UNCACHED -> PeerMeasures.uncached(rig);
         case NEW_QUERY -> SelfMeasures.newQuery(rig);
         case SIGNED -> SelfMeasures.signed(rig);
+        case EPOLL -> SelfMeasures.epoll(rig);
         case KEYS -> SelfMeasures.manyKeys(rig);
         case BASELINE_GET -> SelfMeasures.getBesideBaseline(rig);
         case BASELINE_QUERY -> SelfMeasures.queryBesideBaseline(rig);

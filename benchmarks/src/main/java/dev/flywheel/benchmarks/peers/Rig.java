@@ -58,7 +58,13 @@ final class Rig implements AutoCloseable {
   }
 
   FlywheelProcess flywheel(int port, String subcommand, String... options) throws IOException {
-    return launch(FlywheelProcess.launcher(), port, subcommand, options);
+    return launch(List.of(FlywheelProcess.launcher()), port, subcommand, options);
+  }
+
+  /** {@code serve} where io_uring cannot be set up, as in many containers. */
+  FlywheelProcess withoutIoUring() throws IOException {
+    String unusable = "JAVA_OPTS=-Dio.netty.iouring.numElementsIoVec=-1";
+    return launch(List.of("env", unusable, FlywheelProcess.launcher()), Server.freePort(), "serve");
   }
 
   /** The same {@code serve} from the other build that the settings name. */
@@ -69,7 +75,7 @@ final class Rig implements AutoCloseable {
       Programs.output(List.of(launcher, "--version"));
       baselineBuilt = true;
     }
-    return launch(launcher, Server.freePort(), "serve", options);
+    return launch(List.of(launcher), Server.freePort(), "serve", options);
   }
 
   /** Puts a server beside the client for good, to leave the server's core to another. */
@@ -82,9 +88,10 @@ final class Rig implements AutoCloseable {
     return settings.serverCore + "," + settings.clientCore;
   }
 
-  private FlywheelProcess launch(String launcher, int port, String subcommand, String... options)
-      throws IOException {
-    List<String> command = new ArrayList<>(List.of(launcher, subcommand, "--threads=1"));
+  private FlywheelProcess launch(
+      List<String> launcher, int port, String subcommand, String... options) throws IOException {
+    List<String> command = new ArrayList<>(launcher);
+    command.addAll(List.of(subcommand, "--threads=1"));
     command.addAll(List.of(options));
     FlywheelProcess process = FlywheelProcess.start(pinned(command), port, folder);
     servers.add(process.server());

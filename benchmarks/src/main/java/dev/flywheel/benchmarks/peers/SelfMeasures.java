@@ -6,6 +6,7 @@ import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 
@@ -57,6 +58,21 @@ final class SelfMeasures {
         0.85);
   }
 
+  static Finding epoll(Rig rig) throws IOException {
+    List<Row> rows =
+        Contender.interleave(
+            rig,
+            List.of(
+                on("epoll", rig.withoutIoUring(), rig),
+                on("io_uring", rig.flywheel("serve"), rig)));
+    return new Finding(
+        "GetItem hits a second without io_uring: 1 KB, 64 connections",
+        Quantity.RATE,
+        rows,
+        List.of(
+            Ratio.withoutTarget("epoll / io_uring", rows.get(0).over(rows.get(1), Quantity.RATE))));
+  }
+
   static Finding manyKeys(Rig rig) throws IOException {
     int keys = rig.settings().manyKeys;
     long megabytes = 16 + keys * CACHE_BYTES_PER_KEY / (1 << 20);
@@ -78,6 +94,14 @@ final class SelfMeasures {
         Target.flywheel(rig, 1).under(rig, "Flywheel, 1,000 keys", Reads::whole),
         "many keys / 1,000",
         0.8);
+  }
+
+  private static Contender on(String transport, FlywheelProcess proxy, Rig rig) throws IOException {
+    Target target = Target.proxy(proxy, 1);
+    if (!proxy.server().output().contains("transport: " + transport)) {
+      throw new IOException("Flywheel does not run on " + transport + " here");
+    }
+    return target.under(rig, "Flywheel, " + transport, Reads::whole);
   }
 
   /** Writes items that nobody reads, until the cache evicts. */

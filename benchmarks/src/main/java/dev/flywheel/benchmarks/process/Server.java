@@ -68,6 +68,11 @@ public final class Server implements AutoCloseable {
     return process.pid();
   }
 
+  /** What it has printed so far. */
+  public String output() throws IOException {
+    return Files.readString(log);
+  }
+
   /** User and system time so far, of the process and its children. */
   public Duration cpuTime() {
     return Stream.concat(Stream.of(process.toHandle()), process.descendants())
@@ -122,7 +127,7 @@ public final class Server implements AutoCloseable {
       LockSupport.parkNanos(MILLISECONDS.toNanos(3));
     }
     close();
-    throw new IOException("A server did not start: " + Files.readString(log).strip());
+    throw new IOException("A server did not start: " + output().strip());
   }
 
   @Override
