@@ -53,7 +53,6 @@ public final class FillPolicy {
     if (Math.abs(halfUnits - typical) > CLOSE_ENOUGH) {
       typicalHalfUnits = typical + (halfUnits - typical) / 8;
     }
-
     newKeys.saveAtMost(MAX_SAVED_FILLS * typicalHalfUnits());
     repeatedKeys.saveAtMost(MAX_SAVED_FILLS * typicalHalfUnits());
   }

@@ -6,9 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Sends an event loop's replies together, once it has read every socket that was ready. A send that
- * finds its receiver asleep must wake it, which costs more than a hit. In a burst, only the first
- * does. Owned by the event loop.
+ * Sends an event loop's replies together, once it has read every socket that was ready. That serves
+ * more hits a second than reading and sending by turns. Owned by the event loop.
  */
 final class Flusher {
   /** io_uring sends in bursts by itself. */
