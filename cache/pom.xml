@@ -21,6 +21,11 @@
       <version>3.3.1</version>
     </dependency>
     <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.38.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.flywheel</groupId>
       <artifactId>flywheel-backend-store</artifactId>
       <scope>test</scope>

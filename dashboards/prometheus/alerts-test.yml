@@ -127,7 +127,7 @@ tests:
               summary: The stream of users is over 30 s behind on a
               runbook: docs/runbook.md#flywheelstreamlagging
 
-  - name: a costly table, but not a trifle, a cold table's sample of fills, or shadow mode
+  - name: a costly table, but not a trifle, a cold table's few strong reads, or shadow mode
     interval: 1m
     input_series:
       - series: flywheel_cache_read_units_served_total{job="flywheel", table="events", mode="live"}

@@ -59,7 +59,7 @@ groups:
           summary: "The stream of {{ $labels.table }} is over 30 s behind on {{ $labels.instance }}"
           runbook: docs/runbook.md#flywheelstreamlagging
 
-      # A table that never hits still costs a few per cent more, for its sample of fills.
+      # A table that never hits may still cost a little more, for the strong reads after its writes.
       - alert: FlywheelTableCostsMoreThanItSaves
         expr: |
           sum by (job, table) (rate(flywheel_cache_read_units_spent_total{mode="live"}[30m]))

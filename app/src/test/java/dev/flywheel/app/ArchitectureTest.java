@@ -30,7 +30,7 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "protocol, ''",
-    "cache, dev.flywheel.protocol com.github.benmanes.caffeine",
+    "cache, dev.flywheel.protocol com.github.benmanes.caffeine com.google.errorprone.annotations",
     "store, dev.flywheel.protocol org.rocksdb software.amazon.awssdk com.amazon.ion org.apache.commons io.airlift",
     "proxy, dev.flywheel.protocol dev.flywheel.cache io.vertx io.netty io.micrometer io.prometheus"
         + " software.amazon.awssdk com.github.benmanes.caffeine",
@@ -69,7 +69,9 @@ class ArchitectureTest {
 
   @Test
   void othersUseOnlyTheCachesPublicFace() {
-    String[] face = {"dev.flywheel.cache", "..cache.settings", "..cache.stats", "..cache.peer"};
+    String[] face = {
+      "dev.flywheel.cache", "..cache.settings", "..cache.stats", "..cache.peer", "..cache.memo"
+    };
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.flywheel.cache..")

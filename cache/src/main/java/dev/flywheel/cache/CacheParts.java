@@ -1,9 +1,9 @@
 package dev.flywheel.cache;
 
 import dev.flywheel.cache.budget.HeapBudget;
-import dev.flywheel.cache.budget.SeenBefore;
 import dev.flywheel.cache.coherence.Coherence;
-import dev.flywheel.cache.fill.FillChoice;
+import dev.flywheel.cache.fill.Absences;
+import dev.flywheel.cache.fill.FillSender;
 import dev.flywheel.cache.fill.Fills;
 import dev.flywheel.cache.fill.HoleFills;
 import dev.flywheel.cache.fill.ItemFills;
@@ -11,16 +11,16 @@ import dev.flywheel.cache.fill.RangeFills;
 import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.observe.Audit;
+import dev.flywheel.cache.observe.History;
 import dev.flywheel.cache.observe.HotKeys;
 import dev.flywheel.cache.observe.MissReasons;
 import dev.flywheel.cache.observe.Sizing;
 import dev.flywheel.cache.observe.Suspects;
 import dev.flywheel.cache.range.RangeCaches;
 import dev.flywheel.cache.read.Memos;
-import dev.flywheel.cache.read.OwnReads;
+import dev.flywheel.cache.read.Misses;
 import dev.flywheel.cache.read.ReadPath;
 import dev.flywheel.cache.read.ReadServices;
-import dev.flywheel.cache.read.StaleAnswers;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.shadow.ModelBackend;
@@ -56,18 +56,19 @@ final class CacheParts {
   final Sizing sizing;
   final RangeCaches ranges;
   final IntFunction<List<Request>> hotReads;
+  final Absences absences;
   final Explainer explainer;
   final Reconfiguration reconfiguration;
 
   /** The housekeeping that no request waits for. */
   final List<Runnable> chores;
 
-  CacheParts(
-      Backend backend, CacheSettings settings, LongSupplier clock, ReadServices.Delay delay) {
+  CacheParts(Backend backend, CacheSettings settings, LongSupplier clock) {
     long size = settings.maxBytes();
-    coherence = new Coherence(settings, backend.indexesLag(), clock);
-    HeapBudget heap = new HeapBudget(size, stats, coherence.history(), clock);
-    Entries entries = new Entries(heap, coherence, clock);
+    History history = new History(size / 128);
+    coherence = new Coherence(settings, backend.readsLag(), history, clock);
+    HeapBudget heap = new HeapBudget(size, stats, history, clock);
+    Entries entries = new Entries(heap, coherence.generations(), clock);
     ranges = new RangeCaches(heap, coherence, size, clock);
     tables = new Tables(backend, settings, coherence, ranges, clock);
     forwarder = new Forwarder(backend, tables, stats);
@@ -78,13 +79,14 @@ final class CacheParts {
     long modelBytes = settings.shadow() ? size / 16 : 0;
     ModelBackend model = settings.shadow() ? new ModelBackend(backend, tables, modelBytes) : null;
     Forwarder behindCache = model == null ? forwarder : new Forwarder(model, tables, stats);
-    Fills fills = new Fills(entries, coherence.generations(), stats, settings.deadline(), clock);
-    ItemFills itemFills = new ItemFills(fills, behindCache, tables, coherence);
+    FillSender sender = new FillSender(behindCache, tables);
+    Fills fills = new Fills(entries, coherence, stats, settings.deadline(), clock);
+    absences = new Absences(entries, coherence);
+    ItemFills itemFills = new ItemFills(fills, sender, absences);
     HoleFills holeFills = new HoleFills(entries, itemFills, coherence.generations(), clock);
-    SeenBefore missed = new SeenBefore(size / 256);
 
     WritesUnderWay underWay = new WritesUnderWay(coherence, clock);
-    ItemChanges changes = new ItemChanges(entries, coherence, holeFills, sizing, clock);
+    ItemChanges changes = new ItemChanges(entries, coherence, holeFills, history, sizing, clock);
     BulkLoads bulkLoads = new BulkLoads(backend, coherence, clock);
     tableWrites = new TableWrites(behindCache, tables, coherence, underWay, bulkLoads);
     writes = new WritePath(behindCache, tables, entries, changes, underWay, tableWrites);
@@ -92,8 +94,8 @@ final class CacheParts {
     changeListener = model == null ? outsideChanges : model.before(outsideChanges);
     peerChanges = new PeerChanges(tables, coherence, changes);
 
-    MissReasons reasons = new MissReasons(entries, coherence);
-    explainer = new Explainer(entries, coherence, reasons, clock);
+    MissReasons reasons = new MissReasons(entries, coherence, history);
+    explainer = new Explainer(entries, coherence, absences, reasons, clock);
     reconfiguration = new Reconfiguration(tables, entries, coherence, clock);
 
     ReadServices services =
@@ -102,39 +104,33 @@ final class CacheParts {
             coherence,
             entries,
             behindCache,
-            new FillChoice(coherence, missed, clock),
+            sender,
+            absences,
             fills,
             itemFills,
-            new RangeFills(behindCache, tables, clock),
+            new RangeFills(sender, holeFills, coherence, clock),
             holeFills,
             hotKeys,
             sizing,
             reasons,
             stats,
-            clock,
-            delay);
+            clock);
     Memos memos = new Memos(services, size);
-    OwnReads ownReads = new OwnReads(services, settings.deadline());
-    StaleAnswers staleAnswers = new StaleAnswers(services, settings.deadline());
+    Misses misses = new Misses(services, settings.deadline());
     Suspects suspects = new Suspects(coherence, underWay::oldestStart, clock);
     Audit audit = new Audit(backend, tables, suspects, settings.audit(), clock);
     reads =
         new ReadPath(
-            services,
-            memos,
-            ownReads,
-            staleAnswers,
-            settings.shadow() ? new ShadowCheck(suspects, clock) : audit);
+            services, memos, misses, settings.shadow() ? new ShadowCheck(suspects, clock) : audit);
 
-    long fixedBytes = coherence.heapBytes() + missed.heapBytes() + modelBytes;
+    long fixedBytes = coherence.heapBytes() + history.heapBytes() + modelBytes;
     Runnable shareHeap =
         () ->
             heap.reserve(fixedBytes + memos.heapBytes() + ranges.heapBytes() + sizing.heapBytes());
     shareHeap.run();
     chores =
         List.of(
-            ownReads::hurry,
-            staleAnswers::hurry,
+            misses::hurry,
             coherence::sweep,
             heap::sweep,
             memos::sweep,

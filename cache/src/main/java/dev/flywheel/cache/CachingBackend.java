@@ -13,9 +13,8 @@ import dev.flywheel.protocol.table.TableListener;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 
 /**
  * A backend that answers eventually consistent reads from memory, and passes all else to another.
@@ -32,21 +31,16 @@ public final class CachingBackend implements Backend {
   private final Backend writes;
 
   public CachingBackend(Backend backend, CacheSettings settings) {
-    this(backend, settings, System::nanoTime, CachingBackend::after);
+    this(backend, settings, System::nanoTime);
   }
 
   /**
    * For a simulation.
    *
    * @param clock in nanoseconds, as {@link System#nanoTime} is
-   * @param delay gives a future that completes when so much time has passed
    */
-  public CachingBackend(
-      Backend backend,
-      CacheSettings settings,
-      LongSupplier clock,
-      Function<Duration, CompletableFuture<?>> delay) {
-    parts = new CacheParts(backend, settings, clock, delay::apply);
+  public CachingBackend(Backend backend, CacheSettings settings, LongSupplier clock) {
+    parts = new CacheParts(backend, settings, clock);
     admin = new CacheAdmin(settings, parts);
     Backend readPath = parts.reads::handle;
     Backend writePath = parts.writes::handle;
@@ -66,6 +60,11 @@ public final class CachingBackend implements Backend {
   /** Where to report the changes that do not pass through this cache. */
   public ChangeListener changes() {
     return parts.changeListener;
+  }
+
+  /** Takes the test of whether a table's changes are all reported, by the table's name. */
+  public void followedTables(Predicate<String> isFollowed) {
+    parts.absences.useStreams(isFollowed);
   }
 
   /** Tells the listener which tables are in use, now and later. */
@@ -103,10 +102,6 @@ public final class CachingBackend implements Backend {
             default -> parts.forwarder.uncached(request, BypassReason.UNCACHEABLE_OPERATION);
           };
     };
-  }
-
-  private static CompletableFuture<?> after(Duration time) {
-    return new CompletableFuture<>().completeOnTimeout(time, time.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   private static Reply internalError(Throwable fault) {

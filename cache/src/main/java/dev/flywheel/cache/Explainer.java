@@ -1,12 +1,14 @@
 package dev.flywheel.cache;
 
 import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.coherence.Lifetime;
+import dev.flywheel.cache.fill.Absences;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.observe.MissReasons;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.range.Walk;
+import dev.flywheel.cache.read.ItemLookup;
 import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.stats.Explanation;
@@ -17,15 +19,23 @@ import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Says what the cache holds for one key or partition. It counts as no use of it. */
 final class Explainer {
   private final Entries entries;
   private final Coherence coherence;
+  private final Absences absences;
   private final MissReasons reasons;
   private final LongSupplier clock;
 
-  Explainer(Entries entries, Coherence coherence, MissReasons reasons, LongSupplier clock) {
+  Explainer(
+      Entries entries,
+      Coherence coherence,
+      Absences absences,
+      MissReasons reasons,
+      LongSupplier clock) {
+    this.absences = absences;
     this.entries = entries;
     this.coherence = coherence;
     this.reasons = reasons;
@@ -51,23 +61,21 @@ final class Explainer {
     EntryKey key = table.itemKey(primaryKey);
     Entry entry = entries.kept(key);
     boolean hits = entry != null && !entry.lifetime().hasExpired(now);
-    Walk walk =
-        hits ? null : table.base().ranges().walkTo(primaryKey, now, table.itemTerm().ttlNanos());
-    if (walk != null && walk.holes().isEmpty()) {
-      walk.expireAfter(table.itemTerm().ttlNanos());
-      return new Explanation.OfItem(
-          new Explanation.Copy(
-              true, !walk.rows().isEmpty(), walk.bytes(), walk.evidence().lifetime().ages(now)),
-          null);
+    ItemLookup row =
+        hits
+            ? null
+            : ItemLookup.inRange(absences, table, primaryKey, range -> !range.hasExpired(now));
+    if (row != null) {
+      return new Explanation.OfItem(copy(true, row.item(), row.evidence().lifetime(), now), null);
     }
     MissReason reason = hits ? null : reasons.ofItem(table, key, now);
-    if (entry == null) {
-      return new Explanation.OfItem(null, reason);
-    }
-    ItemBytes item = entry.item();
     return new Explanation.OfItem(
-        new Explanation.Copy(
-            false, item != null, item == null ? 0 : item.size(), entry.lifetime().ages(now)),
-        reason);
+        entry == null ? null : copy(false, entry.item(), entry.lifetime(), now), reason);
+  }
+
+  private static Explanation.Copy copy(
+      boolean inRange, @Nullable ItemBytes item, Lifetime lifetime, long now) {
+    return new Explanation.Copy(
+        inRange, item != null, item == null ? 0 : item.size(), lifetime.ages(now));
   }
 }

@@ -1,5 +1,6 @@
 package dev.flywheel.cache;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.schema.CachedTable;
@@ -17,8 +18,10 @@ final class Reconfiguration {
   private final LongSupplier clock;
 
   /** The tables whose lifetimes were cut, while fills that began before that may still end. */
+  @GuardedBy("this")
   private final Set<CachedTable> shortened = new HashSet<>();
 
+  @GuardedBy("this")
   private long fillsEndBy;
 
   Reconfiguration(Tables tables, Entries entries, Coherence coherence, LongSupplier clock) {
@@ -43,10 +46,11 @@ final class Reconfiguration {
     }
   }
 
+  @GuardedBy("this")
   private void shorten() {
     for (CachedTable table : shortened) {
       table.sources().forEach(source -> source.ranges().shorten());
-      entries.shorten(table.schema(), table.itemTerm());
+      entries.shorten(table.schema(), table::longestLifetime);
     }
   }
 }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Fills are made only where they pay, and what is not filled still shows every write. */
+/** A fill costs what the client's own read would, unless it must show a write. */
 @ExtendWith(NoErrorsLogged.class)
 class CostTest {
   @RegisterExtension static final Stores STORES = new Stores();
@@ -34,11 +34,8 @@ class CostTest {
   }
 
   @Test
-  void keysThatAreReadOnceOrTwiceCostLittleMoreThanNoCache() {
-    cost(300, i -> cold());
-
-    assertThat(cost(600, i -> cold())).isBetween(1.0, 1.1);
-    assertThat(cost(1200, i -> i % 6 == 5 ? feed.get("cold", fresh - 1) : cold())).isLessThan(1.1);
+  void keysThatAreReadOnceCostWhatTheyDoWithNoCacheFromTheFirst() {
+    assertThat(cost(300, i -> cold())).isEqualTo(1);
   }
 
   @Test
@@ -51,48 +48,23 @@ class CostTest {
                 Operation.BATCH_GET_ITEM,
                 "{'ReturnConsumedCapacity':'TOTAL','RequestItems':{'%s':{'Keys':[%s,%s]}}}"
                     .formatted(feed.table, Feed.row("a", fresh++, ""), Feed.row("b", fresh, "")));
-    cost(100, query);
-    cost(100, batch);
-
-    assertThat(cost(500, query)).isBetween(1.0, 1.1);
-    assertThat(cost(500, batch) / 2).isBetween(1.0, 1.1);
+    assertThat(cost(100, query)).isEqualTo(1);
+    assertThat(cost(100, batch) / 2).isEqualTo(1);
   }
 
   @Test
-  void coldTrafficThatTurnsHotIsSoonCachedAgain() {
+  void afterAnyColdTrafficAKeyHitsOnItsSecondRead() {
     cost(300, i -> cold());
-    cost(300, i -> feed.get("hot", i % 20));
 
-    assertThat(cost(100, i -> feed.get("hot", i % 20))).isZero();
+    assertThat(cost(40, i -> feed.get("hot", i % 20))).isEqualTo(0.5);
   }
 
   @Test
-  void hotKeysDoNotPayForFillingColdOnes() {
-    IntFunction<Request> half = i -> i % 2 == 0 ? feed.get("hot", i % 20) : cold();
-    cost(1000, half);
-
-    assertThat(cost(1000, half)).isBetween(0.5, 0.55);
-  }
-
-  @Test
-  void whatWasWrittenInTheLastMinuteIsReadConsistentlyAllTheSame() {
-    cost(300, i -> cold());
+  void whatWasWrittenInTheLastMinuteIsReadConsistently() {
     for (int i = 0; i < 10; i++) {
       feed.send(feed.transactPut(Feed.row("written" + i, 1, "")));
       feed.read(feed.get("written" + i, 1));
       feed.read(feed.after("written" + i, 0, ""));
-    }
-  }
-
-  @Test
-  void aReadThatIsNotFilledStillRetiresTheEntryThatItFoundTooOld() {
-    Request get = feed.get("p", 1);
-    feed.read(get);
-    cost(300, i -> cold());
-    feed.load(1, i -> Feed.row("p", 1, ""));
-    for (int i = 0; i < 3; i++) {
-      feed.read(Rig.controlled(get, new CacheControl(0, false)));
-      feed.read(get);
     }
   }
 

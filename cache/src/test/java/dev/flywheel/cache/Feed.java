@@ -8,6 +8,7 @@ import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.result.Result;
+import dev.flywheel.protocol.table.TableSchema;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,13 +26,15 @@ final class Feed {
   final SimulatedBackend backend;
   final CachingBackend cache;
   final String table;
+  final TableSchema schema;
 
   Feed(Stores stores, Duration lag, Function<String, CacheSettings> settingsForTable) {
     table = stores.newTableName();
     backend = new SimulatedBackend(stores, lag);
-    backend.createTable(
-        Rig.json(
-            """
+    schema =
+        backend.createTable(
+            Rig.json(
+                """
             {'TableName':'%s','BillingMode':'PAY_PER_REQUEST',
              'AttributeDefinitions':[{'AttributeName':'pk','AttributeType':'S'},{'AttributeName':'sk','AttributeType':'N'},
                {'AttributeName':'g','AttributeType':'S'},{'AttributeName':'score','AttributeType':'N'}],
@@ -39,7 +42,7 @@ final class Feed {
              'GlobalSecondaryIndexes':[{'IndexName':'byScore','Projection':{'ProjectionType':'ALL'},
                'KeySchema':[{'AttributeName':'g','KeyType':'HASH'},{'AttributeName':'score','KeyType':'RANGE'}]}]}
             """
-                .formatted(table)));
+                    .formatted(table)));
     cache = backend.cache(settingsForTable.apply(table));
   }
 

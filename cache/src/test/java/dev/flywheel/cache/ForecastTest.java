@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
@@ -73,8 +72,7 @@ class ForecastTest {
             Rig.SETTINGS
                 .withMaxBytes(size)
                 .withTables(new TableSettings(lifetime, lifetime, false), Map.of()),
-            nanos::get,
-            wait -> new CompletableFuture<>());
+            nanos::get);
     double[] upTo = new double[KEYS];
     Arrays.setAll(upTo, rank -> Math.pow(rank + 1, -skew));
     Arrays.parallelPrefix(upTo, Double::sum);

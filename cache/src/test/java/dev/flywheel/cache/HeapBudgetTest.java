@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.budget.Resident;
 import dev.flywheel.cache.budget.Usage;
-import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.observe.History;
 import dev.flywheel.cache.settings.CacheKind;
-import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.cache.stats.RemovalCause;
 import java.util.stream.IntStream;
@@ -20,11 +19,7 @@ class HeapBudgetTest {
   private static final int IN_USE = 200;
 
   private final HeapBudget budget =
-      new HeapBudget(
-          ROOM * WEIGHT,
-          new CacheStats(),
-          new Coherence(CacheSettings.DEFAULTS, false, () -> 0).history(),
-          () -> 0);
+      new HeapBudget(ROOM * WEIGHT, new CacheStats(), new History(0), () -> 0);
   private int nextKey = IN_USE;
 
   @Test

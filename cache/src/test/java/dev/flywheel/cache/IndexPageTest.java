@@ -2,6 +2,8 @@ package dev.flywheel.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flywheel.cache.settings.TableSettings;
+import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.ItemChange;
 import dev.flywheel.protocol.Operation;
@@ -11,34 +13,142 @@ import dev.flywheel.protocol.error.ErrorType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Pages of a lagging index that end among tied rows or near 1 MB, and what they cost. */
+/** Pages of a lagging index: what is laid over them, what is left to it, and what they cost. */
 @ExtendWith(NoErrorsLogged.class)
 class IndexPageTest {
   @RegisterExtension static final Stores STORES = new Stores();
 
+  private static final int BURST = 20_000;
   private static final Duration SECOND = Duration.ofSeconds(1);
 
   private Feed feed = new Feed(STORES, Duration.ofSeconds(2));
 
-  @Test
-  void manyNewTiedRowsCostAPageBoundedWork() {
-    feed.load(20, i -> Feed.scored(i, 1));
-    for (int i = 0; i < 200; i++) {
-      feed.send(feed.put(Feed.scored(100 + i, 1)));
+  @ParameterizedTest(name = "in transactions: {0}, tied: {1}")
+  @CsvSource({"false, true", "true, true", "false, false", "true, false"})
+  void afterABurstAQueryMakesTwoCallsAtMost(boolean inTransactions, boolean tied) {
+    feed.load(20, i -> Feed.scored(i, tied ? 1 : i));
+    feed.read(feed.top(10));
+    feed.backend.faults = request -> request.operation().effect().onlyReads() ? null : Rig.ok("{}");
+    for (int sk = 100; sk < 100 + BURST; sk++) {
+      String row = Feed.scored(sk, tied ? 1 : sk);
+      feed.send(inTransactions ? feed.transactPut(row) : feed.put(row));
     }
-    feed.pass(Duration.ofSeconds(3));
     feed.calls();
 
-    feed.read(query(true, ",'Limit':5"));
+    Reply page = feed.send(query(false, ",'Limit':10"));
 
-    assertThat(feed.calls()).as("two fills and eight probes").hasSize(2 + 2 * 8);
+    boolean laidOver = !tied && !inTransactions;
+    assertThat(sortKeys(page)).hasSize(10).startsWith(laidOver ? 99 + BURST : 19);
+    assertThat(feed.calls()).hasSizeLessThanOrEqualTo(2);
+    assertThat(page.detail()).isEqualTo(inTransactions && !tied ? Reply.MAY_LACK_WRITES : "");
+
+    feed.pass(SECOND);
+    Request afresh = Rig.controlled(feed.top(10), new CacheControl(SECOND.toNanos(), false));
+    assertThat(sortKeys(feed.send(afresh))).hasSize(10);
+    assertThat(feed.calls()).hasSizeLessThanOrEqualTo(2);
+  }
+
+  @Test
+  void aNewRowThatIsTiedWithThePagesLastIsLeftToTheIndexAndThePageLivesASecond() {
+    feed.load(10, i -> Feed.scored(2 * i, 7));
+    feed.send(feed.put(Feed.scored(17, 7)));
+    feed.calls();
+
+    assertThat(sortKeys(feed.send(feed.top(3)))).containsExactly(18, 16, 14);
+    assertThat(feed.send(feed.top(3)).outcome()).isEqualTo(CacheOutcome.HIT);
+    assertThat(feed.calls()).containsExactly(Operation.QUERY);
+
+    feed.pass(Duration.ofSeconds(2));
+    assertThat(sortKeys(feed.send(feed.top(3)))).containsExactly(18, 17, 16);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNewRowGoesLastInAWholeGroupUntilTheIndexShowsItsPlace(boolean forward) {
+    feed.backend.queries = new HashedQueries(feed.schema, 3);
+    feed.load(7, i -> Feed.scored(i, 1));
+    Request all = query(forward, "");
+    List<Integer> before = sortKeys(feed.send(all));
+    feed.send(feed.put(Feed.scored(7, 1)));
+
+    for (int i = 0; i < 2; i++) {
+      assertThat(sortKeys(feed.send(all))).startsWith(before.toArray(Integer[]::new)).endsWith(7);
+    }
+    feed.pass(Duration.ofSeconds(2));
+    List<Integer> shown = sortKeys(feed.backend.truth(all));
+    assertThat(shown.get(7)).as("the backend's last").isNotEqualTo(7);
+    assertThat(sortKeys(feed.send(all))).isEqualTo(shown);
+    assertThat(feed.read(all)).isEqualTo(CacheOutcome.HIT);
+  }
+
+  @Test
+  void pagesThatEachLackANewTiedRowDoNotAddUpToAWholeGroup() {
+    feed.load(4, i -> Feed.scored(i, 1));
+    feed.send(feed.put(Feed.scored(9, 1)));
+    Reply first = feed.send(query(true, ",'Limit':2"));
+    feed.send(query(true, ",'ExclusiveStartKey':" + first.json().get("LastEvaluatedKey")));
+
+    assertThat(sortKeys(feed.send(query(true, "")))).containsExactly(0, 1, 2, 3, 9);
+  }
+
+  @Test
+  void aPageWhoseRowsHaveLeftIsShortAndEndsWhereTheIndexSays() {
+    feed.load(10, i -> Feed.scored(i, i));
+    feed.send(feed.delete(9));
+    feed.send(feed.delete(7));
+    feed.calls();
+
+    Reply page = feed.send(feed.top(3));
+
+    assertThat(sortKeys(page)).containsExactly(8);
+    assertThat(page.json().at("/LastEvaluatedKey/sk/N").asInt()).isEqualTo(7);
+    assertThat(feed.calls()).containsExactly(Operation.QUERY);
+  }
+
+  @Test
+  void aRowThatWasPutAndThenDeletedOutsideCostsAQueryNothing() {
+    feed.load(5, i -> Feed.scored(i, 1));
+    feed.send(feed.put(Feed.scored(9, 1)));
+    feed.backend.commit(feed.delete(9));
+    feed.calls();
+
+    feed.read(query(true, ",'Limit':2"));
+
+    assertThat(feed.calls()).containsExactly(Operation.QUERY);
+  }
+
+  @Test
+  void anUpdateThatRevealsAnOutsidePutEndsTheHitsAmongItsEqualKeys() {
+    feed.load(4, i -> Feed.scored(2 * i, 1));
+    Request firstTwo = query(true, ",'Limit':2");
+    feed.read(firstTwo);
+    feed.backend.commit(feed.put(Feed.scored(1, 1)));
+    feed.pass(Duration.ofSeconds(3));
+
+    feed.send(Rig.request(Operation.UPDATE_ITEM, update(1, "other", 1)));
+
+    assertThat(sortKeys(feed.send(firstTwo))).containsExactly(0, 1);
+  }
+
+  @Test
+  void anOwnWriteHidesALaterOutsideOneNoLongerThanTheLifetime() {
+    TableSettings brief = new TableSettings(SECOND, SECOND, false);
+    feed =
+        new Feed(STORES, Duration.ofMillis(100), table -> Rig.SETTINGS.withTables(brief, Map.of()));
+    feed.send(feed.put(Feed.scored(1, 1)));
+    feed.backend.commit(feed.put(Feed.scored(1, 2)));
+    feed.pass(SECOND);
+
+    feed.read(feed.top(3));
   }
 
   @ParameterizedTest
@@ -109,7 +219,7 @@ class IndexPageTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aBusyItemThatStaysInItsPlaceHoldsUpNoPage(boolean inTransactions) {
+  void aBusyItemAmongTiedRowsCostsAPageOneCallAtMost(boolean inTransactions) {
     feed.load(9, i -> Feed.scored(i, 1));
     feed.backend.records.clear();
     for (int version = 0; version < 30; version++) {
@@ -119,26 +229,11 @@ class IndexPageTest {
       if (version > 2) {
         reportOneRecord();
       }
-      long askedAt = feed.backend.nanos;
+      feed.calls();
       feed.read(query(true, ",'Limit':2"));
-
-      assertThat(Duration.ofNanos(feed.backend.nanos - askedAt))
-          .as("simulated wait")
-          .isLessThan(Duration.ofMillis(1));
+      assertThat(feed.calls()).hasSizeLessThanOrEqualTo(1);
       feed.pass(Duration.ofMillis(100));
     }
-  }
-
-  @Test
-  void aPageFromAReplicaBehindTheOneProbedLivesBriefly() {
-    feed.load(3, i -> Feed.scored(i + 1, 1));
-    feed.send(feed.put(Feed.scored(0, 1)));
-    feed.backend.faults =
-        request -> request.json().path("Limit").asInt() == 1 ? feed.backend.truth(request) : null;
-    feed.send(query(true, ",'Limit':2"));
-    feed.pass(Duration.ofSeconds(3));
-
-    assertThat(feed.read(query(true, ",'Limit':2"))).isEqualTo(CacheOutcome.MISS);
   }
 
   @Test
@@ -160,7 +255,7 @@ class IndexPageTest {
   }
 
   @Test
-  void aThrottledTableFailsAnIndexQueryOnlyIfOurOwnWriteMustBeRead() {
+  void whileTheTableIsThrottledTheIndexAnswersAndSaysIfItMayLackOurWrite() {
     feed.load(20, i -> Feed.scored(i, i));
     feed.backend.records.clear();
     for (int i = 0; i < 100; i++) {
@@ -173,10 +268,19 @@ class IndexPageTest {
                 : null;
 
     writeOutside(19, 1);
-    assertThat(sortKeys(feed.send(feed.top(10)))).hasSize(10);
+    Reply lacksOutsideWrite = feed.send(feed.top(10));
+    assertThat(sortKeys(lacksOutsideWrite)).hasSize(10);
+    assertThat(lacksOutsideWrite.detail()).isEmpty();
 
     feed.send(feed.transactPut(Feed.scored(30, 30)));
-    assertThat(feed.send(feed.top(10)).is(ErrorType.THROTTLING)).isTrue();
+    feed.calls();
+    Reply lacksOurs = feed.send(feed.top(10));
+    assertThat(sortKeys(lacksOurs)).startsWith(19);
+    assertThat(lacksOurs.detail()).isEqualTo(Reply.MAY_LACK_WRITES);
+    assertThat(feed.calls()).hasSizeLessThanOrEqualTo(5);
+
+    feed.backend.faults = request -> null;
+    assertThat(sortKeys(feed.send(feed.top(10)))).startsWith(30, 19);
   }
 
   private void writeOutside(int sk, int value) {

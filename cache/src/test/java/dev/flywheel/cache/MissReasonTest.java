@@ -96,7 +96,7 @@ class MissReasonTest {
   }
 
   @Test
-  void evictedOrNotWorthFilling() {
+  void evicted() {
     rig = new Rig(Rig.SETTINGS.withMaxBytes(30_000), false);
     List<String> reasons = new ArrayList<>();
     for (int i = 0; i < 150; i++) {
@@ -106,8 +106,7 @@ class MissReasonTest {
       reasons.add(why(get("k" + i)));
     }
 
-    assertThat(reasons.subList(0, 80)).contains("evicted").doesNotContain("not_worth_filling");
-    assertThat(reasons.subList(90, 150)).contains("not_worth_filling");
+    assertThat(reasons).contains("evicted").isSubsetOf("evicted", "never_seen", "");
   }
 
   @Test

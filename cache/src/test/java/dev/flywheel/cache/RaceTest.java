@@ -56,7 +56,7 @@ class RaceTest {
     Call hole = rig.start(query("a"));
     rig.through(transaction(), "{}");
     hole.answer(Rig.batch(Rig.item("a", "between")));
-    rig.next().answer(Rig.batch(Rig.item("a", "last")));
+    rig.next().answer(Rig.page(Rig.item("a", "last")));
 
     assertThat(rig.hit(query("a")).json()).isEqualTo(json(Rig.page(Rig.item("a", "last"))));
   }
@@ -91,13 +91,26 @@ class RaceTest {
   }
 
   @Test
-  void aReaderThatJoinsAnOlderFillOfARangeStillSeesTheWrite() {
+  void aReaderThatArrivesAfterTheWriteDoesNotJoinTheOlderFillOfARange() {
     Call older = rig.start(query("a"));
     rig.through(put("a", "new"), "{}");
     CompletableFuture<Reply> late = rig.send(query("a"));
     older.answer(Rig.page());
+    assertThat(late).isNotDone();
 
+    rig.next().answer(Rig.page(Rig.item("a", "new")));
     assertThat(late.join().json()).isEqualTo(json(Rig.page(Rig.item("a", "new"))));
+  }
+
+  @Test
+  void aReaderThatJoinsAnOlderFillOfALaggingIndexStillSeesTheWrite() {
+    Rig lagging = new Rig(Rig.SETTINGS, true);
+    Call older = lagging.start(Rig.indexQuery("x"));
+    lagging.through(put("a", "x"), "{}");
+    CompletableFuture<Reply> late = lagging.send(Rig.indexQuery("x"));
+    older.answer(Rig.page());
+
+    assertThat(late.getNow(null).json()).isEqualTo(json(Rig.page(Rig.item("a", "x"))));
   }
 
   @Test
@@ -158,7 +171,7 @@ class RaceTest {
     CompletableFuture<Reply> leader = rig.send(get("a"));
     CompletableFuture<Reply> joiner = rig.send(get("a"));
     Call stuck = rig.next();
-    rig.pass(Duration.ofSeconds(14));
+    rig.pass(Duration.ofSeconds(22));
 
     assertThat(List.of(leader, joiner)).allMatch(r -> r.join().is(ErrorType.SERVICE_UNAVAILABLE));
     assertThat(rig.holds(get("a"))).as("a later reader starts a fill of its own").isFalse();

@@ -34,6 +34,8 @@ final class RandomCalls {
           new Source("inverted", List.of("sk"), List.of("pk"), List.of("v")),
           new Source("several", List.of("g", "pk"), List.of("l", "s"), List.of("v", "sk")));
 
+  private static final int BURST = 125;
+
   private final String table;
   private final Random random;
 
@@ -95,6 +97,47 @@ final class RandomCalls {
       case 8 -> statement();
       default -> transaction();
     };
+  }
+
+  /**
+   * Writes more items than the cache would read for one query, all with one index key: as puts, as
+   * transactions, or as deletes that take them away again.
+   */
+  List<Request> burst(boolean deletes) {
+    boolean inTransactions = random.nextBoolean();
+    JsonNode indexKey = value("g");
+    List<Request> writes = new ArrayList<>();
+    for (int from = 0; from < BURST; from += 25) {
+      ObjectNode write = Json.object();
+      for (int i = from; i < from + 25; i++) {
+        ObjectNode key = Json.object().<ObjectNode>set("pk", value("pk", 0)).set("sk", burstKey(i));
+        ObjectNode action =
+            Json.object()
+                .set(deletes ? "Key" : "Item", deletes ? key : item(key).set("g", indexKey));
+        String kind = deletes ? "Delete" : "Put";
+        if (inTransactions) {
+          write
+              .withArrayProperty("TransactItems")
+              .addObject()
+              .set(kind, action.put("TableName", table));
+        } else {
+          write
+              .withObjectProperty("RequestItems")
+              .withArrayProperty(table)
+              .addObject()
+              .set(kind + "Request", action);
+        }
+      }
+      writes.add(
+          Request.of(
+              inTransactions ? Operation.TRANSACT_WRITE_ITEMS : Operation.BATCH_WRITE_ITEM, write));
+    }
+    return writes;
+  }
+
+  private ObjectNode burstKey(int number) {
+    // Four digits are valid as a number, as a string and as base64.
+    return Json.object().put(sortType, Integer.toString(1000 + number));
   }
 
   Request read() {

@@ -130,32 +130,9 @@ class RangeTest {
     feed.send(feed.put(Feed.scored(8, -1)));
     feed.send(feed.transactPut(Feed.scored(20, 50)));
 
-    assertThat(feed.read(feed.top(3))).isEqualTo(MISS);
+    assertThat(feed.read(feed.top(20))).isEqualTo(MISS);
     feed.pass(Duration.ofMinutes(4));
     assertThat(feed.read(feed.top(3))).isEqualTo(HIT);
-  }
-
-  @Test
-  void aPageThatEndsAmongTiedRowsWaitsUntilTheIndexShowsANewOne() {
-    feed.load(10, i -> Feed.scored(2 * i, 7));
-    feed.send(feed.put(Feed.scored(17, 7)));
-    long writtenAt = feed.backend.nanos;
-
-    assertThat(feed.read(feed.top(3))).isEqualTo(MISS);
-    assertThat(Duration.ofNanos(feed.backend.nanos - writtenAt))
-        .isBetween(Duration.ofSeconds(5), Duration.ofSeconds(6));
-    assertThat(feed.read(feed.top(3))).isEqualTo(HIT);
-  }
-
-  @Test
-  void aNewTiedRowThatTheIndexShowsOnAnotherPageCostsNoWait() {
-    feed.load(10, i -> Feed.scored(2 * i, 7));
-    feed.send(feed.put(Feed.scored(1, 7)));
-    feed.pass(Duration.ofSeconds(6));
-    long askedAt = feed.backend.nanos;
-
-    assertThat(feed.read(feed.top(3))).isEqualTo(MISS);
-    assertThat(Duration.ofNanos(feed.backend.nanos - askedAt)).isLessThan(Duration.ofMillis(1));
   }
 
   @Test

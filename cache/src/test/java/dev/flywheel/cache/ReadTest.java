@@ -31,13 +31,6 @@ class ReadTest {
   private final Rig rig = new Rig();
 
   @Test
-  void fillsAreConsistentExceptOnGlobalIndexes() {
-    assertThat(rig.start(get("a")).json().path("ConsistentRead").asBoolean()).isTrue();
-    assertThat(rig.start(query("a")).json().path("ConsistentRead").asBoolean()).isTrue();
-    assertThat(rig.start(Rig.indexQuery("x")).json().path("ConsistentRead").asBoolean()).isFalse();
-  }
-
-  @Test
   void absencesAreCachedAndProjectionsComeFromTheWholeItem() {
     rig.through(get("absent"), "{}");
     Reply first = rig.through(get("a", ",'ProjectionExpression':'g'"), found("a", "x"));
@@ -275,7 +268,6 @@ class ReadTest {
             Operation.BATCH_GET_ITEM,
             "{'RequestItems':{'orders':{'Keys':[" + key("a") + "," + key("b") + "]}}}");
     CompletableFuture<Reply> cold = rig.send(batch);
-    rig.next().fail(ErrorType.THROTTLING);
     rig.next().fail(ErrorType.THROTTLING);
     rig.through(get("a"), found("a", "x"));
     CompletableFuture<Reply> warm = rig.send(batch);

@@ -53,6 +53,10 @@ final class Rig implements Backend {
     ObjectNode json() {
       return request.json();
     }
+
+    boolean isStrong() {
+      return json().findPath("ConsistentRead").asBoolean();
+    }
   }
 
   final CachingBackend cache;
@@ -68,7 +72,7 @@ final class Rig implements Backend {
 
   Rig(CacheSettings settings, boolean lagging) {
     this.lagging = lagging;
-    cache = new CachingBackend(this, settings, () -> nanos, wait -> new CompletableFuture<>());
+    cache = new CachingBackend(this, settings, () -> nanos);
   }
 
   @Override
@@ -85,7 +89,7 @@ final class Rig implements Backend {
   }
 
   @Override
-  public boolean indexesLag() {
+  public boolean readsLag() {
     return lagging;
   }
 

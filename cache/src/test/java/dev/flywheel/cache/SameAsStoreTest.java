@@ -2,28 +2,41 @@ package dev.flywheel.cache;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.protocol.CacheOutcome;
+import dev.flywheel.protocol.Call;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.ItemChange;
+import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Operation.Effect;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
+import dev.flywheel.protocol.memory.MemoryBudget;
+import dev.flywheel.protocol.paging.PageSource;
+import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.result.ItemBytes;
 import dev.flywheel.protocol.result.Result;
+import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -34,13 +47,22 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random writes and reads overlap in a random order, with eviction, expiry, a stream, peers,
- * failures and a lagging index. Whenever no write is under way, every answer must be the store's.
+ * failures, bursts and a lagging index. Whenever no write is under way, every answer must be the
+ * backend's, whose order of tied rows only it knows. Just after a write, an index's page may differ
+ * as {@link LaggingPage} allows.
  *
  * <p>{@code -Dflywheel.seeds=2000} runs more, and {@code -Dflywheel.seed=N} one.
  */
 @ExtendWith(NoErrorsLogged.class)
 class SameAsStoreTest {
   private static final int ROUNDS = 60;
+  private static final int MOST_CALLS = 5;
+
+  /** How long the cache takes an index to lag, and a brief lifetime. */
+  private static final long OVERLAY_NANOS = Duration.ofSeconds(12).toNanos();
+
+  /** A write that has failed, and lands all the same. */
+  private record LateWrite(Request write, long landsAt) {}
 
   @RegisterExtension static final Stores STORES = new Stores();
 
@@ -49,7 +71,7 @@ class SameAsStoreTest {
   private RandomCalls calls;
   private final List<CachingBackend> caches = new ArrayList<>();
   private final List<Request> readsSoFar = new ArrayList<>();
-  private final List<Request> landingLate = new ArrayList<>();
+  private final List<LateWrite> landingLate = new ArrayList<>();
   private Duration lag;
   private boolean followed;
   private boolean hasImages;
@@ -58,6 +80,10 @@ class SameAsStoreTest {
   /** Until then a lagging index may lack writes that the promise does not cover. */
   private long indexExcusedUntil;
 
+  /** Until then a burst, or a table that has failed, excuses an answer that says it may be old. */
+  private long warningsExcusedUntil;
+
+  private long landedAt;
   private int hits;
   private boolean servesStale;
   private int staleAnswers;
@@ -74,6 +100,9 @@ class SameAsStoreTest {
   void noAnswerDiffersFromTheStores(long seed) {
     start(seed);
     for (int round = 0; round < ROUNDS; round++) {
+      if (seed % 2 == 1 && round % 30 / 2 == 5) {
+        burst(round % 2 == 1);
+      }
       writeAmongReads();
       for (int i = random.nextInt(25); i > 0; i--) {
         readPages(someRead());
@@ -84,9 +113,12 @@ class SameAsStoreTest {
       pass(
           Duration.ofMillis(
               random.nextInt(10) == 0 ? random.nextInt(15_000) : random.nextInt(300)));
+      if (!landingLate.isEmpty() && random.nextInt(4) == 0) {
+        long untilNext = landingLate.get(0).landsAt - backend.nanos;
+        pass(Duration.ofNanos(Math.max(0, untilNext - random.nextLong(3_000_000_000L))));
+      }
     }
     backend.drain();
-
     assertThat(hits).as("checked answers that came from the cache").isGreaterThan(20);
     assertThat(staleAnswers > 0).as("some stale answers were checked").isEqualTo(servesStale);
     for (CachingBackend cache : caches) {
@@ -103,7 +135,9 @@ class SameAsStoreTest {
     hasImages = random.nextInt(3) > 0;
     backend = new SimulatedBackend(STORES, lag);
     calls = new RandomCalls(STORES.newTableName(), random);
-    backend.createTable(calls.definition());
+    backend.queries = new HashedQueries(backend.createTable(calls.definition()), seed);
+    warningsExcusedUntil = backend.nanos;
+    landedAt = backend.nanos - OVERLAY_NANOS;
     indexExcusedUntil = backend.nanos;
     Duration ttl = Duration.ofSeconds(random.nextBoolean() ? 20 : 300);
     servesStale = seed % 5 >= 3;
@@ -120,6 +154,15 @@ class SameAsStoreTest {
       caches.add(backend.cache(settings));
       link(caches.get(0), caches.get(1));
       link(caches.get(1), caches.get(0));
+    }
+    caches.forEach(cache -> cache.followedTables(table -> followed));
+  }
+
+  private void burst(boolean deletes) {
+    calls.burst(deletes).forEach(write -> assertThat(await(cache().handle(write)).isOk()).isTrue());
+    warningsExcusedUntil = backend.nanos + OVERLAY_NANOS;
+    if (caches.size() > 1) {
+      excuseIndex();
     }
   }
 
@@ -139,6 +182,9 @@ class SameAsStoreTest {
         backend.step(random::nextInt);
       }
       report(random.nextInt(2));
+      if (!landingLate.isEmpty() && random.nextInt(6) == 0) {
+        pass(Duration.ofSeconds(random.nextInt(8))); // Slow calls outlast what they began in.
+      }
     }
     while (!writes.stream().allMatch(CompletableFuture::isDone)) {
       backend.step(random::nextInt);
@@ -147,8 +193,9 @@ class SameAsStoreTest {
     if (caches.size() > 1 && !writes.isEmpty()) {
       excuseIndex();
     }
-    if (!landingLate.isEmpty()) {
-      landLate();
+    // What was read before a late write landed may last a second.
+    while (backend.nanos - landedAt <= 1_000_000_000L) {
+      pass(Duration.ofMillis(1001));
     }
     // The records of our own writes may come late.
     report(writtenOutside || random.nextBoolean() ? Integer.MAX_VALUE : 0);
@@ -159,25 +206,16 @@ class SameAsStoreTest {
     int chance = random.nextInt(60);
     // A stale answer may lack a write that failed and then landed, so those are kept apart.
     if (chance == 0 && !servesStale && request.footprint().effect() == Effect.WRITES_ITEMS) {
-      landingLate.add(request);
+      landingLate.add(new LateWrite(request, backend.nanos + random.nextLong(60_000_000_000L)));
+      landingLate.sort(Comparator.comparingLong(late -> late.landsAt - backend.nanos));
+    }
+    if (chance <= 1) {
+      warningsExcusedUntil = backend.nanos + OVERLAY_NANOS;
     }
     return chance > 1
         ? null
         : Reply.error(
             chance == 0 ? ErrorType.INTERNAL_SERVER_ERROR : ErrorType.THROTTLING, "simulated");
-  }
-
-  /** Reads come between a write's failure and its landing. What they stored may last a second. */
-  private void landLate() {
-    for (int i = 0; i < 10; i++) {
-      var unused = cache().handle(someRead());
-      backend.drain();
-    }
-    pass(Duration.ofSeconds(random.nextInt(20)));
-    landingLate.forEach(backend::commit);
-    landingLate.clear();
-    excuseIndex();
-    pass(Duration.ofMillis(1001));
   }
 
   /** Nothing changes during it, so even a stale answer must be the store's. */
@@ -207,6 +245,9 @@ class SameAsStoreTest {
   private void report(int count) {
     for (int i = 0; i < count && !backend.records.isEmpty(); i++) {
       SimulatedBackend.Written change = backend.records.remove();
+      if (followed && backend.records.size() > 20) {
+        warningsExcusedUntil = backend.nanos + OVERLAY_NANOS; // A burst's records come late.
+      }
       if (followed) {
         ItemChange.Image after =
             hasImages || change.after() == null
@@ -231,49 +272,99 @@ class SameAsStoreTest {
               .findFirst()
               .orElseThrow();
       boolean excused = source.isGlobal() && !lag.isZero() && backend.nanos - indexExcusedUntil < 0;
-      Reply answer = await(cache().handle(read));
+      Caller client = new Client();
+      backend.calls.clear();
+      CachingBackend cache = cache();
+      long refreshes = cache.admin().stats().refreshes.sum();
+      Reply answer = await(cache.handle(read.from(client)));
+      if (cache.admin().stats().refreshes.sum() == refreshes) {
+        // A batch fills its changed keys and its others apart.
+        assertThat(backend.calls.stream().filter(call -> call.caller().equals(client)).count())
+            .as("calls for %s", read.json())
+            .isLessThanOrEqualTo(
+                MOST_CALLS + (read.operation() == Operation.BATCH_GET_ITEM ? 1 : 0));
+      }
+      if (answer.detail().equals(Reply.MAY_LACK_WRITES)) {
+        assertThat(warningsExcusedUntil - backend.nanos).as("a cause to warn").isPositive();
+        excused = true;
+      }
       // A read may share a fill that was throttled.
       if (!excused && !answer.isTransient() && answer.json().path("UnprocessedKeys").isEmpty()) {
         assertSame(read, source, answer);
         staleAnswers += answer.outcome() == CacheOutcome.STALE ? 1 : 0;
         hits += answer.outcome() == CacheOutcome.HIT ? 1 : 0;
       }
-      JsonNode next = answer.json().get("LastEvaluatedKey");
+      JsonNode next = nextStart(answer, source);
       read = next == null || random.nextInt(4) == 0 ? null : read.with("ExclusiveStartKey", next);
     }
   }
 
+  /** Clients also make start keys from rows, as GraphQL's cursors do. */
+  private JsonNode nextStart(Reply answer, RandomCalls.Source source) {
+    JsonNode rows = answer.json().path("Items");
+    if (rows.isEmpty() || random.nextInt(3) > 0) {
+      return answer.json().get("LastEvaluatedKey");
+    }
+    Set<String> key = new HashSet<>(List.of("pk", "sk"));
+    key.addAll(source.partition());
+    key.addAll(source.sort());
+    ObjectNode start = rows.get(random.nextInt(rows.size())).<ObjectNode>deepCopy().retain(key);
+    return start.size() == key.size() ? start : null;
+  }
+
   private void assertSame(Request read, RandomCalls.Source source, Reply answer) {
-    Reply truth = backend.truth(read);
     boolean uncached = answer.outcome() == CacheOutcome.BYPASS && answer.isOk();
     if (uncached && !lag.isZero()) {
       return; // Items are not cached where their lifetime is zero.
     }
-    assertThat(comparable(answer, source))
-        .as(() -> answer.outcome() + " " + read.json())
-        .isEqualTo(comparable(truth, source));
+    List<Object> truth = comparable(backend.truth(read));
+    if (comparable(answer).equals(truth)) {
+      return;
+    }
+    Supplier<String> what = () -> answer.outcome() + " " + read.json() + " gave " + answer.json();
+    List<SimulatedBackend.Written> recent =
+        backend.history.stream().filter(one -> backend.nanos - one.at() < OVERLAY_NANOS).toList();
+    if (lag.isZero() || !source.isGlobal() || recent.isEmpty() || !answer.isOk()) {
+      assertThat(comparable(answer)).as(what).isEqualTo(truth);
+    }
+    QueryRequest query = ((Call.Query) read.call()).query();
+    PageSource index = backend.queries.sourceOf(query);
+    Set<Item> moved = new HashSet<>();
+    for (SimulatedBackend.Written change : recent) {
+      if (!Objects.equals(placeOf(change.before(), index), placeOf(change.after(), index))) {
+        moved.add(change.key());
+      }
+    }
+    assertThatCode(
+            () ->
+                LaggingPage.check(
+                    answer.result(),
+                    query,
+                    backend.queries,
+                    backend.queries.selected(STORES.primary, query),
+                    row -> moved.contains(index.tableKey().keyOf(row.item()))))
+        .as(what)
+        .doesNotThrowAnyException();
   }
 
-  /** The reply, but for the orders that DynamoDB leaves open: in a batch, and among tied rows. */
-  private static List<Object> comparable(Reply reply, RandomCalls.Source source) {
+  private static List<Scalar> placeOf(Item item, PageSource index) {
+    return item == null ? null : index.key().values(item);
+  }
+
+  /** The reply, but for the order of a batch, which DynamoDB leaves open. */
+  private static List<Object> comparable(Reply reply) {
     if (!reply.isOk()) {
       return List.of(reply.json());
     }
     Result result = reply.result();
-    List<Item> items =
-        Stream.of(
-                Stream.ofNullable(result.item()),
-                result.items().stream(),
-                result.responses().values().stream().flatMap(List::stream))
-            .flatMap(all -> all)
-            .map(ItemBytes::decode)
-            .toList();
-    List<Object> sortKeys = new ArrayList<>();
-    result.items().forEach(row -> sortKeys.add(row.decode(source.sort()::contains)));
     return List.of(
         result.fields(),
-        sortKeys,
-        items.stream().collect(Collectors.groupingBy(item -> item, Collectors.counting())));
+        Stream.concat(Stream.ofNullable(result.item()), result.items().stream())
+            .map(ItemBytes::decode)
+            .toList(),
+        result.responses().values().stream()
+            .flatMap(List::stream)
+            .collect(Collectors.groupingBy(ItemBytes::decode, Collectors.counting())));
   }
 
   private Request someRead() {
@@ -291,13 +382,35 @@ class SameAsStoreTest {
     return reply.join();
   }
 
+  /** Late writes land meanwhile. */
   private void pass(Duration time) {
-    backend.pass(time);
+    long end = backend.nanos + time.toNanos();
+    while (!landingLate.isEmpty() && landingLate.get(0).landsAt - end <= 0) {
+      LateWrite late = landingLate.remove(0);
+      backend.pass(Duration.ofNanos(Math.max(0, late.landsAt - backend.nanos)));
+      backend.commit(late.write);
+      landedAt = backend.nanos;
+      excuseIndex();
+    }
+    backend.pass(Duration.ofNanos(end - backend.nanos));
     caches.forEach(CachingBackend::maintain);
   }
 
   private CachingBackend cache() {
     return caches.get(random.nextInt(caches.size()));
+  }
+
+  /** Tells one read's calls from the others'. */
+  private static final class Client implements Caller {
+    @Override
+    public MemoryBudget memory() {
+      return MemoryBudget.UNLIMITED;
+    }
+
+    @Override
+    public boolean isGone() {
+      return false;
+    }
   }
 
   private static void link(CachingBackend from, CachingBackend to) {

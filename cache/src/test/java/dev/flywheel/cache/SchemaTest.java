@@ -64,7 +64,7 @@ class SchemaTest {
                       Rig.ok(Rig.SCHEMA.replace("orders", name).replace("first", "second"))));
           return reply;
         };
-    CachingBackend cache = new CachingBackend(backend, Rig.SETTINGS, () -> nanos[0], wait -> null);
+    CachingBackend cache = new CachingBackend(backend, Rig.SETTINGS, () -> nanos[0]);
     List<Request> reads =
         IntStream.range(0, 2500)
             .mapToObj(i -> Rig.get("a").with("TableName", TextNode.valueOf("table" + i)))

@@ -42,13 +42,17 @@ final class SimulatedBackend implements Backend {
   /** A committed change to one item. */
   record Written(String table, Item key, Item before, Item after, long at) {}
 
-  private record Timer(long at, CompletableFuture<Void> done) {}
-
   /** The requests for items that have come, oldest first. */
   final List<Request> calls = new ArrayList<>();
 
   /** The changes that a stream has yet to report. */
   final Deque<Written> records = new ArrayDeque<>();
+
+  /** Every change so far. */
+  final List<Written> history = new ArrayList<>();
+
+  /** Answers queries in the store's place, if it is set. */
+  HashedQueries queries;
 
   /** Answers a request in the store's place, unless it gives null. */
   Function<Request, Reply> faults = request -> null;
@@ -59,7 +63,7 @@ final class SimulatedBackend implements Backend {
   private final Stores stores;
   private final Duration lag;
   private final List<Runnable> steps = new ArrayList<>();
-  private final List<Timer> timers = new ArrayList<>();
+
   private final Deque<Written> unreplicated = new ArrayDeque<>();
   private final Map<String, KeySchema> keys = new HashMap<>();
 
@@ -69,20 +73,21 @@ final class SimulatedBackend implements Backend {
   }
 
   CachingBackend cache(CacheSettings settings) {
-    return new CachingBackend(this, settings, () -> nanos, this::after);
+    return new CachingBackend(this, settings, () -> nanos);
   }
 
-  void createTable(ObjectNode definition) {
+  TableSchema createTable(ObjectNode definition) {
     Request create = Request.of(Operation.CREATE_TABLE, definition);
     TableSchema schema =
         TableSchema.from(ok(stores.primary, create).json().path("TableDescription"));
     ok(stores.replica, create);
     keys.put(schema.name(), schema.key());
+    return schema;
   }
 
   /** What the store answers now, without any lag. */
   Reply truth(Request read) {
-    return stores.primary.handle(read).join();
+    return answer(stores.primary, read);
   }
 
   /** Commits a write at once, as one that goes around the proxy does. */
@@ -98,7 +103,8 @@ final class SimulatedBackend implements Backend {
       Written change = new Written(one.table, one.key, one.before, item(one.table, one.key), nanos);
       if (!Objects.equals(change.before, change.after)) {
         records.add(change);
-        if (indexesLag()) {
+        history.add(change);
+        if (readsLag()) {
           unreplicated.add(change);
         }
       }
@@ -122,25 +128,17 @@ final class SimulatedBackend implements Backend {
   }
 
   @Override
-  public boolean indexesLag() {
+  public boolean readsLag() {
     return !lag.isZero();
   }
 
-  /**
-   * Runs one step, chosen from so many, or else lets time pass until a timer. False if nothing is
-   * left.
-   */
+  /** Runs one step, chosen from so many. False if none is left. */
   boolean step(IntUnaryOperator choice) {
-    if (!steps.isEmpty()) {
-      nanos += 1000;
-      steps.remove(choice.applyAsInt(steps.size())).run();
-    } else if (!timers.isEmpty()) {
-      pass(
-          Duration.ofNanos(
-              timers.stream().mapToLong(timer -> timer.at - nanos).min().orElseThrow()));
-    } else {
+    if (steps.isEmpty()) {
       return false;
     }
+    nanos += 1000;
+    steps.remove(choice.applyAsInt(steps.size())).run();
     return true;
   }
 
@@ -150,19 +148,11 @@ final class SimulatedBackend implements Backend {
   }
 
   void pass(Duration time) {
-    nanos += Math.max(0, time.toNanos());
-    for (Timer timer : List.copyOf(timers)) {
-      if (nanos - timer.at >= 0) {
-        timers.remove(timer);
-        timer.done.complete(null);
-      }
-    }
+    nanos += time.toNanos();
   }
 
-  private CompletableFuture<?> after(Duration time) {
-    Timer timer = new Timer(nanos + time.toNanos(), new CompletableFuture<>());
-    timers.add(timer);
-    return timer.done;
+  private Reply answer(Store store, Request read) {
+    return queries == null ? store.handle(read).join() : queries.answer(store, read);
   }
 
   private Reply serve(Request request) {
@@ -175,10 +165,10 @@ final class SimulatedBackend implements Backend {
     }
     boolean consistent =
         request.json().findValues("ConsistentRead").stream().anyMatch(JsonNode::asBoolean);
-    Store store = consistent || !indexesLag() ? stores.primary : caughtUp();
-    Reply reply = store.handle(request).join();
-    if (reply.isOk()) {
-      // A fill always asks what it cost. So must a test's own reads, if it counts them.
+    Store store = consistent || !readsLag() ? stores.primary : caughtUp();
+    Reply reply = answer(store, request);
+    if (reply.isOk()) { // A fill always asks what it cost. So must a test's own reads, if it counts
+      // them.
       readUnits += reply.result().capacities().stream().mapToDouble(ConsumedCapacity::units).sum();
     }
     return reply;

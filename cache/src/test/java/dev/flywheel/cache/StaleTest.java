@@ -187,16 +187,6 @@ class StaleTest {
     assertThat(down(get("a")).isOk()).isFalse();
   }
 
-  @Test
-  void everyMissIsStoredHoweverLittleItPays() {
-    for (int i = 0; i < 300; i++) {
-      rig.through(get("cold" + i), found("cold" + i, "x"));
-    }
-    rig.pass(EXPIRED);
-
-    assertStale(down(get("cold299")), found("cold299", "x"));
-  }
-
   private void readEverything() {
     rig.through(get("a"), found("a", "x"));
     rig.through(query("b"), page(item("b", "y")));
@@ -222,8 +212,7 @@ class StaleTest {
   }
 
   private static CacheControl staleIfError(long seconds) {
-    return new CacheControl(
-        CacheControl.ANY_AGE, false, Duration.ofSeconds(seconds).toNanos(), false);
+    return new CacheControl(CacheControl.ANY_AGE, false, Duration.ofSeconds(seconds).toNanos());
   }
 
   private static Request transaction(String pk, String g) {

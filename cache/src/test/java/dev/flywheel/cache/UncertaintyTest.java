@@ -9,12 +9,13 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.flywheel.cache.Rig.Call;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.protocol.Operation;
-import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -24,7 +25,7 @@ class UncertaintyTest {
   private Rig rig = new Rig(Rig.SETTINGS, true);
 
   private boolean outlivesASecond(Request read) {
-    rig.through(read, read.operation() == Operation.QUERY ? Rig.page() : "{}");
+    rig.through(read, read.operation() == Operation.QUERY ? Rig.page() : found("any", "x"));
     assertThat(rig.holds(read)).isTrue();
     rig.pass(ofSeconds(1));
     return rig.holds(read);
@@ -64,16 +65,47 @@ class UncertaintyTest {
   }
 
   @Test
-  void aRowIsReadAgainEachSecondWhileItsWriteMayStillLand() {
+  void aPageIsReadAgainEachSecondWhileAWriteMayStillTakeItsRow() {
     rig.through(indexQuery("x"), Rig.page(Rig.item("a", "x")));
     rig.start(put("a", "y")).fail(ErrorType.INTERNAL_SERVER_ERROR);
-    rig.through(indexQuery("x"), Rig.batch(Rig.item("a", "x")));
+
+    rig.start(indexQuery("x")).answer(Rig.page(Rig.item("a", "x")));
+    rig.next().answer(Rig.batch(Rig.item("a", "x")));
     assertThat(rig.hit(indexQuery("x")).result().items()).hasSize(1);
 
     rig.pass(ofSeconds(1));
-    Reply landed = rig.through(indexQuery("x"), Rig.batch(Rig.item("a", "y")));
+    assertThat(rig.through(indexQuery("x"), Rig.page()).result().items()).isEmpty();
+  }
 
-    assertThat(landed.result().items()).isEmpty();
+  @Test
+  void aWriteThatBeganWhileItsItemWasUncertainIsNotTrustedWhenThatHasEnded() {
+    rig.start(put("a", "first")).fail(ErrorType.INTERNAL_SERVER_ERROR);
+    rig.pass(ofSeconds(55));
+    Call second = rig.start(put("a", "second"));
+    rig.pass(ofSeconds(40));
+    rig.through(query("a"), Rig.page(Rig.item("a", "first")));
+
+    second.answer("{}");
+
+    assertThat(List.of(get("a"), query("a"))).noneMatch(rig::holds);
+  }
+
+  @Test
+  void anItemThatWasReadWhileItWasUncertainFillsNoHoleForLong() {
+    rig.start(put("a", "y")).fail(ErrorType.INTERNAL_SERVER_ERROR);
+    rig.pass(ofSeconds(59));
+    rig.fill(indexQuery("other"));
+    rig.through(
+        Rig.update("a", "g", ",'ReturnValues':'UPDATED_NEW'")
+            .with("UpdateExpression", TextNode.valueOf("SET g = if_not_exists(g, :v)")),
+        "{}");
+    rig.pass(ofMillis(500));
+    rig.through(get("a"), found("a", "other"));
+    rig.pass(ofMillis(750));
+    assertThat(rig.hit(indexQuery("other")).result().items()).hasSize(1);
+
+    rig.pass(ofMillis(250));
+    assertThat(rig.holds(indexQuery("other"))).isFalse();
   }
 
   @Test

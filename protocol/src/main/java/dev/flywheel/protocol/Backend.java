@@ -13,8 +13,11 @@ public interface Backend {
    */
   CompletableFuture<Reply> handle(Request request);
 
-  /** Whether a global index may show a write only some time after it was acknowledged. */
-  default boolean indexesLag() {
+  /**
+   * Whether an eventually consistent read, of a table or a global index, may lack a write that has
+   * been acknowledged.
+   */
+  default boolean readsLag() {
     return false;
   }
 }

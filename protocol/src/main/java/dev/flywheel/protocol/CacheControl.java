@@ -7,10 +7,8 @@ package dev.flywheel.protocol;
  * @param noStore the read must go to the backend as it is, and its reply must not be kept
  * @param staleIfErrorNanos how long past its expiry an answer may stand in for a failure, or {@link
  *     #UNSAID}
- * @param mustStore a miss is filled whatever that costs
  */
-public record CacheControl(
-    long maxAgeNanos, boolean noStore, long staleIfErrorNanos, boolean mustStore) {
+public record CacheControl(long maxAgeNanos, boolean noStore, long staleIfErrorNanos) {
   public static final long UNSAID = -1;
 
   /** The {@link #maxAgeNanos} of a request that sets no bound. */
@@ -18,10 +16,7 @@ public record CacheControl(
 
   public static final CacheControl DEFAULT = new CacheControl(ANY_AGE, false);
 
-  /** For the reads that warm a cache. */
-  public static final CacheControl MUST_STORE = new CacheControl(ANY_AGE, false, UNSAID, true);
-
   public CacheControl(long maxAgeNanos, boolean noStore) {
-    this(maxAgeNanos, noStore, UNSAID, false);
+    this(maxAgeNanos, noStore, UNSAID);
   }
 }

@@ -9,4 +9,9 @@ public interface ChangeListener {
 
   /** Any item of the table may have changed, and so may its definition. */
   void tableChanged(String tableName);
+
+  /** The table's changes are reported from now on. Any item may have changed until now. */
+  default void reportsBegan(String tableName) {
+    tableChanged(tableName);
+  }
 }

@@ -24,6 +24,9 @@ public final class Reply {
       Set.of(
           "ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded");
 
+  /** The {@link #detail} of an answer that the cache could not hold to its recent writes. */
+  public static final String MAY_LACK_WRITES = "may lack recent writes";
+
   private static final byte[] IN_PIECES = {};
   private static final byte[] GIVEN_UP = {'{', '}'};
 

@@ -57,6 +57,14 @@ public final class CheckCommand extends MeasuringCommand {
   Duration indexStaleness = Duration.ZERO;
 
   @Option(
+      names = "--new-row-delay",
+      paramLabel = "TIME",
+      defaultValue = "11s",
+      description =
+          "How long a global index's new row may be missing among equal keys at a page's edge.")
+  Duration newRowDelay = Duration.ZERO;
+
+  @Option(
       names = "--cross-staleness",
       paramLabel = "TIME",
       defaultValue = "0",
@@ -87,6 +95,7 @@ public final class CheckCommand extends MeasuringCommand {
                 .seed(seed)
                 .staleness(staleness)
                 .indexStaleness(indexStaleness)
+                .newRowDelay(newRowDelay)
                 .crossStaleness(crossStaleness)
                 .lateWrites(lateWrites)
                 .stream(stream);

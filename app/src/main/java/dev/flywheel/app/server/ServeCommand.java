@@ -102,6 +102,7 @@ public final class ServeCommand extends ServerCommand {
         new StreamFollower(backend, cache.changes(), followed, timeline, leases);
     parts.onClose(() -> follower.stop().get(5, TimeUnit.SECONDS));
     cache.listen(follower);
+    cache.followedTables(follower::isFollowed);
     metrics.watchStreams(follower::status);
     String region = upstream.aws() ? upstream.region() : null;
     Backend front = fleet == null ? cache : fleet.guard(cache);

@@ -61,7 +61,7 @@ public final class LaggingBackend implements Backend, AutoCloseable {
   }
 
   @Override
-  public boolean indexesLag() {
+  public boolean readsLag() {
     return true;
   }
 

@@ -199,6 +199,11 @@ class AdminCommandTest {
     cached("advised", "a");
     for (int i = 0; i < 20; i++) {
       api.get("advised", "a");
+      // What has just been written is read strongly.
+      api.ok(
+          "UpdateItem",
+          "{'TableName':'advised','Key':{'pk':{'S':'once%d'}},'ReturnValues':'ALL_OLD'}"
+              .formatted(i));
       api.ok(
           "BatchGetItem",
           "{'RequestItems':{'advised':{'Keys':[{'pk':{'S':'once%d'}}]}}}".formatted(i));

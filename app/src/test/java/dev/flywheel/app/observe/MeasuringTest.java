@@ -32,7 +32,9 @@ class MeasuringTest {
     for (int i = 0; i < 10; i++) {
       api.get("users", "secret-key-" + i % 3);
     }
-    assertThat(metric("cache_read_units_saved")).as("10 x 0.5 served, 3 x 1 spent").isEqualTo(2);
+    assertThat(metric("cache_read_units_saved"))
+        .as("10 x 0.5 served, 3 x 0.5 spent")
+        .isEqualTo(3.5);
     assertThat(metric("upstream_duration_seconds_count", "GetItem")).isEqualTo(3);
     for (int i = 0; i < 5; i++) {
       api.get("users", "cold-" + i);
@@ -46,7 +48,7 @@ class MeasuringTest {
     assertThat(metric("requests_total", "users", "\"miss\"")).isEqualTo(8);
     assertThat(metric("cache_hits_total", "users", "item", "live")).isEqualTo(7);
     assertThat(metric("cache_misses_total")).isEqualTo(8);
-    assertThat(metric("cache_read_units_saved")).isEqualTo(-0.5);
+    assertThat(metric("cache_read_units_saved")).isEqualTo(3.5);
     assertThat(metric("cache_bypasses_total", "write")).isEqualTo(1);
     assertThat(metric("errors_total", "ResourceNotFoundException", "client")).isEqualTo(1);
     assertThat(metric("outside_writes", "users", "no_stream")).isEqualTo(1);

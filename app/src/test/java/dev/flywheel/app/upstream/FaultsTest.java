@@ -91,9 +91,9 @@ class FaultsTest {
     behaviour = http -> http.connection().close();
     Api api = start();
 
-    assertThat(api.call("PutItem", WRITE).http().statusCode()).isEqualTo(503);
-    assertThat(received).hasSize(1);
     assertThat(api.call("GetItem", READ).http().statusCode()).isEqualTo(503);
+    assertThat(received).hasSize(2);
+    assertThat(api.call("PutItem", WRITE).http().statusCode()).isEqualTo(503);
     assertThat(received).hasSize(3);
   }
 

@@ -84,6 +84,8 @@ class ReadYourWritesTest {
       for (CheckResult result : results) {
         assertThat(result.passed()).as("%s", result).isTrue();
         assertThat(result.reads().hitRate()).isGreaterThan(0.2);
+        assertThat(result.errors().getOrDefault(CheckResult.NOT_JUDGED, 0L))
+            .isLessThanOrEqualTo(1 + result.reads().count() / 10_000);
       }
       assertThat(lagging.readsWhileBehind()).isPositive();
       assertThat(aws.faults())
@@ -107,7 +109,7 @@ class ReadYourWritesTest {
   }
 
   @Test
-  void withEventuallyConsistentFillsSomeAre() throws IOException {
+  void whenFillsAfterAWriteAreEventualSomeAre() throws IOException {
     try (MockDynamoDb eventual = new MockDynamoDb(r -> lagging.handle(madeEventual(r)), 1);
         Flywheel proxy = Flywheel.start("--upstream=" + eventual.uri(), "--cache-scans")) {
       assertThat(check(proxy.endpoint(), FEW).violations()).isPositive();
@@ -178,6 +180,7 @@ class ReadYourWritesTest {
         .operations(operations)
         .timeLimit(Duration.ofHours(12))
         .clients(16)
+        .newRowDelay(LAG.plusSeconds(1))
         .lateWrites(LATE.plusSeconds(2));
     return Checker.check(List.of(Endpoint.of(endpoint)), settings);
   }

@@ -74,7 +74,7 @@ class WarmStartTest {
 
   @Test
   void itServesButIsNotReadyWhileItFetchesAndStopsAtItsBounds() {
-    try (Flywheel proxy = start("--warm-start-rate=4", "--warm-start-timeout=2s")) {
+    try (Flywheel proxy = start("--warm-start-rate=2", "--warm-start-timeout=2s")) {
       assertThat(Api.fetch(proxy.adminEndpoint(), "/readyz").body()).contains("warming");
       new Api(proxy.endpoint()).ok("ListTables", "{}");
       awaitReady(proxy);

@@ -33,7 +33,7 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
   private static final int FIRST_NUMBER = 10_000_000;
   private static final int READERS = 4;
 
-  /** A cache may decline to store what is read only once. */
+  /** A full cache admits what has been read more often than what it would evict. */
   private static final int READS_TO_FILL = 4;
 
   private static final int MOST_READS_TO_HIT = 20;
@@ -71,15 +71,6 @@ record Dataset(ScratchTable table, int itemBytes, int itemsPerKey, boolean index
   Dataset load(int fromKey, int toKey) throws IOException {
     table.load(fromKey * itemsPerKey, toKey * itemsPerKey, this::item);
     return this;
-  }
-
-  /** Writes the first thousand keys again, through a proxy. */
-  void writeEach(Endpoint proxy) throws IOException {
-    try (RawClient client = new RawClient(proxy)) {
-      for (int key = 0; key < KEYS; key++) {
-        client.require(Operation.PUT_ITEM, write(key));
-      }
-    }
   }
 
   /** Reads each key several times in a row through a proxy, so that it caches them. */

@@ -8,10 +8,8 @@ import static dev.flywheel.protocol.CacheOutcome.MISS;
 
 import dev.flywheel.benchmarks.process.FlywheelProcess;
 import dev.flywheel.benchmarks.process.Server;
-import dev.flywheel.tools.client.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -87,24 +85,16 @@ final class LatencyMeasures {
 
   static Finding miss(Rig rig) throws IOException {
     FlywheelProcess origin = rig.flywheel("store");
-    Dataset written = Dataset.standard(origin.endpoint());
-    Dataset unwritten = Dataset.standard(origin.endpoint());
+    Dataset dataset = Dataset.standard(origin.endpoint());
     // What is stored has expired by the time that its key comes round again.
     Server proxy =
         rig.flywheel("serve", "--upstream=" + origin.endpoint(), "--item-ttl=10ms").server();
-    // A key that was written in the last minute is always filled. Fills of the others do not pay.
-    Contender.Load filled =
-        length -> {
-          written.writeEach(Endpoint.of(proxy.uri()));
-          return SerialLoad.reading(proxy, written, MISS).run(length);
-        };
     return overhead(
         rig,
         "a miss",
-        SerialLoad.reading(origin.server(), written, BYPASS),
-        SerialLoad.reading(Nginx.plain(rig, origin.server()), written, BYPASS),
-        new Contender("Flywheel, filling", filled),
-        new Contender("Flywheel, forwarding", SerialLoad.reading(proxy, unwritten, MISS)));
+        SerialLoad.reading(origin.server(), dataset, BYPASS),
+        SerialLoad.reading(Nginx.plain(rig, origin.server()), dataset, BYPASS),
+        SerialLoad.reading(proxy, dataset, MISS));
   }
 
   static Finding write(Rig rig) throws IOException {
@@ -116,21 +106,20 @@ final class LatencyMeasures {
         "a write",
         SerialLoad.writing(origin.server(), dataset),
         SerialLoad.writing(Nginx.plain(rig, origin.server()), dataset),
-        new Contender("Flywheel", SerialLoad.writing(proxy, dataset)));
+        SerialLoad.writing(proxy, dataset));
   }
 
   private static Finding overhead(
-      Rig rig, String request, SerialLoad direct, SerialLoad nginx, Contender... flywheel)
+      Rig rig, String request, SerialLoad direct, SerialLoad nginx, SerialLoad flywheel)
       throws IOException {
     List<Contender> contenders =
-        new ArrayList<>(
-            List.of(new Contender("direct", direct), new Contender("nginx, plain proxy", nginx)));
-    contenders.addAll(List.of(flywheel));
+        List.of(
+            new Contender("direct", direct),
+            new Contender("nginx, plain proxy", nginx),
+            new Contender("Flywheel", flywheel));
     // One connection sends so few requests that the compilers can be quiet before they have begun.
     rig.widen();
-    for (Contender proxy : flywheel) {
-      proxy.load().run(Duration.ofSeconds(Math.min(12, rig.settings().warmUpSeconds)));
-    }
+    flywheel.run(Duration.ofSeconds(Math.min(12, rig.settings().warmUpSeconds)));
     List<Row> rows = Contender.interleave(rig, contenders);
     double base = rows.get(0).median(P50);
     double byNginx = rows.get(1).median(P50) - base;
@@ -138,14 +127,10 @@ final class LatencyMeasures {
         "Time that a proxy adds to " + request + ": 1 KB, one connection, nothing simulated",
         P50,
         rows,
-        rows.stream()
-            .skip(2)
-            .map(
-                row ->
-                    Ratio.atMost(
-                        "added by " + row.name() + " / by nginx, p50",
-                        (row.median(P50) - base) / byNginx,
-                        1.8))
-            .toList());
+        List.of(
+            Ratio.atMost(
+                "added by Flywheel / by nginx, p50",
+                (rows.get(2).median(P50) - base) / byNginx,
+                1.8)));
   }
 }

@@ -32,7 +32,6 @@ class CachedTable implements AutoCloseable {
   static final Requests REQUESTS = new Requests("items");
 
   private static final int PUTS_AT_ONCE = 200;
-  private static final int MOST_READS_TO_HIT = 20;
 
   private static final String TABLE =
       """
@@ -87,15 +86,14 @@ class CachedTable implements AutoCloseable {
     return check(cache.handle(Request.of(operation, body)));
   }
 
-  /** Repeats a read, since a cache may decline to store what is read only once. */
+  /** Reads twice, and gives the hit. */
   final Reply readUntilHit(Operation operation, ObjectNode body) {
-    for (int i = 0; i < MOST_READS_TO_HIT; i++) {
-      Reply reply = answer(operation, Json.bytes(body));
-      if (reply.outcome() == CacheOutcome.HIT) {
-        return reply;
-      }
+    answer(operation, Json.bytes(body));
+    Reply reply = answer(operation, Json.bytes(body));
+    if (reply.outcome() != CacheOutcome.HIT) {
+      throw new IllegalStateException("The cache does not store " + body);
     }
-    throw new IllegalStateException("The cache does not store " + body);
+    return reply;
   }
 
   private static Reply check(CompletableFuture<Reply> answer) {

@@ -70,7 +70,7 @@ public class ThreadsBenchmark {
     table.answerEveryGetWith(WarmCache.item(0, 0));
   }
 
-  /** What was written in the last minute is always filled, so no miss is merely forwarded. */
+  /** Caches every item. */
   @Setup(org.openjdk.jmh.annotations.Level.Iteration)
   public void writeAll() {
     for (byte[] put : puts) {

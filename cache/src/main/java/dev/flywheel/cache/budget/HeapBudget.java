@@ -3,9 +3,7 @@ package dev.flywheel.cache.budget;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
-import dev.flywheel.cache.coherence.History;
 import dev.flywheel.cache.stats.CacheStats;
-import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.cache.stats.RemovalCause;
 import java.util.Collections;
 import java.util.Iterator;
@@ -38,11 +36,18 @@ public final class HeapBudget {
   /** One in so many other uses is reported too, so that the hottest still rank first. */
   private static final int SAMPLED_USES = 32;
 
+  /** Hears what comes and goes, by its {@link Resident#id}. */
+  public interface Listener {
+    void stored(long id);
+
+    void removed(long id, RemovalCause cause);
+  }
+
   private final Cache<Object, Resident> cache;
   private final Policy<Object, Resident> policy;
   private final long maxBytes;
   private final CacheStats stats;
-  private final History history;
+  private final Listener listener;
   private final LongSupplier clock;
   private final AtomicLong storedBytes = new AtomicLong();
   private volatile short period;
@@ -50,8 +55,8 @@ public final class HeapBudget {
   // Owned by the maintenance thread.
   private Iterator<Map.Entry<Object, Resident>> sweep = Collections.emptyIterator();
 
-  public HeapBudget(long maxBytes, CacheStats stats, History history, LongSupplier clock) {
-    this.history = history;
+  public HeapBudget(long maxBytes, CacheStats stats, Listener listener, LongSupplier clock) {
+    this.listener = listener;
     this.maxBytes = maxBytes;
     this.stats = stats;
     this.clock = clock;
@@ -132,6 +137,7 @@ public final class HeapBudget {
   private @Nullable Resident added(@Nullable Resident resident, @Nullable Resident earlier) {
     if (resident != null) {
       stats.entries.increment(resident.kind());
+      listener.stored(resident.id());
       stats.bytes.add(resident.kind(), resident.weight());
       noteGrowth(resident.weight() - (earlier == null ? 0 : earlier.weight()));
     }
@@ -165,14 +171,8 @@ public final class HeapBudget {
               : how.wasEvicted() ? RemovalCause.SIZE : RemovalCause.AUDIT;
       RemovalCause why = cause != null ? cause : otherwise;
       stats.removals.increment(why);
-      if (!replaced && why != RemovalCause.INVALIDATED) {
-        history.note(
-            resident.id(),
-            switch (why) {
-              case SIZE -> MissReason.EVICTED;
-              case EXPIRED -> MissReason.EXPIRED;
-              default -> MissReason.WRITTEN_ELSEWHERE;
-            });
+      if (!replaced) {
+        listener.removed(resident.id(), why);
       }
     }
   }

@@ -4,19 +4,17 @@ import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.settings.CacheSettings;
-import dev.flywheel.cache.stats.MissReason;
 import java.time.Duration;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Invalidates scopes, here and on every peer, and remembers enough of it to say how far a backend's
- * answer can be trusted, and for how long.
+ * Invalidates scopes, here and on every peer, and remembers enough of it to say how the backend
+ * must be read, and how long its answer may be served.
  */
 public final class Coherence {
   /** How long a write whose outcome is unknown may still land. */
@@ -33,50 +31,48 @@ public final class Coherence {
 
   private static final int TABLE_SLOTS = 1024;
 
+  /** Hears of each notice that takes effect here. */
+  public interface Listener {
+    void applied(Notice notice, boolean madeHere);
+  }
+
   private final Generations generations = new Generations();
   private final Uncertainty uncertainty;
   private final Set<Long> off = ConcurrentHashMap.newKeySet();
+  private final Listener listener;
   private final LongSupplier clock;
-  private final long indexLagNanos;
-  private final History history;
+  private final boolean readsLag;
   private volatile long briefNanos;
   private volatile Peers peers = Peers.NONE;
 
   /** Writes to items, partitions and scans. */
   private final ChangeTimes writes;
 
-  // The next three hold whole tables, and everything. They stand apart from the busy array above,
+  // The next two hold whole tables, and everything. They stand apart from the busy array above,
   // where sharing a slot with a hot item would make a whole table seem to change all the time.
 
   /** Writes whose items are unknown. */
   private final ChangeTimes tableWrites;
 
-  /** Times up to which writes may have gone by without our hearing of them. */
-  private final ChangeTimes missedWrites;
+  /** Gaps in what we hear, and flushes: times up to which writes may have gone unheard. */
+  private final ChangeTimes gaps;
 
-  /** Invalidations that no write through a proxy caused, such as a flush. */
-  private final ChangeTimes flushes;
-
-  public Coherence(CacheSettings settings, boolean indexesLag, LongSupplier clock) {
+  public Coherence(
+      CacheSettings settings, boolean readsLag, Listener listener, LongSupplier clock) {
+    this.readsLag = readsLag;
+    this.listener = listener;
     this.clock = clock;
-    indexLagNanos = indexesLag ? INDEX_LAG_NANOS : 0;
     briefNanos = settings.uncertainTtl().toNanos();
-    // Each of these two takes up to about 2% of the budget.
-    uncertainty = new Uncertainty(between(64, settings.maxBytes() / 4096, 1 << 20));
-    history = new History(settings.maxBytes() / 128);
     long now = clock.getAsLong();
+    // Each of these two takes up to about 2% of the budget.
+    uncertainty = new Uncertainty(between(64, settings.maxBytes() / 4096, 1 << 20), now);
     writes = new ChangeTimes(between(1024, settings.maxBytes() / 256, 1 << 24), now);
     tableWrites = new ChangeTimes(TABLE_SLOTS, now);
-    missedWrites = new ChangeTimes(TABLE_SLOTS, now);
-    flushes = new ChangeTimes(TABLE_SLOTS, now);
+    gaps = new ChangeTimes(TABLE_SLOTS, now);
   }
 
   public Generations generations() {
     return generations;
-  }
-
-  public History history() {
-    return history;
   }
 
   public void join(Peers peers) {
@@ -95,7 +91,7 @@ public final class Coherence {
   /** Applies a notice here, and passes it on. */
   public void announce(Notice.Kind kind, Scope scope, long argument) {
     Notice notice = Notice.of(kind, scope, argument);
-    apply(notice, MissReason.WRITTEN_HERE);
+    apply(notice, true);
     peers.publish(notice);
   }
 
@@ -106,18 +102,22 @@ public final class Coherence {
 
   /** Applies a notice here alone. */
   public void apply(Notice notice) {
-    apply(notice, MissReason.WRITTEN_ELSEWHERE);
+    apply(notice, false);
   }
 
-  private void apply(Notice notice, MissReason written) {
-    history.note(notice, written);
+  private void apply(Notice notice, boolean madeHere) {
+    listener.applied(notice, madeHere);
     // Marks come before the invalidation, and fills take generations before they look at marks. So
     // a fill either holds a generation that has ended, or sees the mark.
     long now = clock.getAsLong();
     switch (notice.kind()) {
       case WRITE -> timesFor(notice).mark(notice.scope(), now);
       case UNCERTAIN -> markUncertain(notice, now);
-      case INVALIDATE, REDEFINE -> flushes.mark(notice.table(), now);
+      case INVALIDATE, REDEFINE -> {
+        if (notice.argument() != Notice.AT_START) {
+          gaps.mark(notice.table(), now);
+        }
+      }
       case SWITCH_OFF -> off.add(notice.scope());
       case SWITCH_ON -> {
         off.remove(notice.scope());
@@ -130,36 +130,30 @@ public final class Coherence {
     generations.invalidate(notice.scope());
   }
 
-  /**
-   * Announces a write of unknown outcome to the scope of a generation, and {@linkplain
-   * Generations#renew renews} that.
-   */
-  public @Nullable Generation renewUncertain(Scope scope, Generation held) {
-    Notice notice = Notice.of(Notice.Kind.UNCERTAIN, scope, UNKNOWN_OUTCOME.toMillis());
-    history.note(scope.id(), MissReason.UNCERTAIN);
-    markUncertain(notice, clock.getAsLong());
-    Generation next = generations.renew(held);
-    peers.publish(notice);
-    return next;
-  }
-
   /** Notes a write to a scope within a table. It invalidates nothing. */
   public void noteWrite(long scope) {
     writes.mark(scope, clock.getAsLong());
   }
 
-  /**
-   * Writes to a table, or to any, may have gone unheard until now, and its indexes may lack them.
-   */
+  /** The same for a write of unknown outcome, of which the peers are told too. */
+  public void noteUnknownOutcome(Scope scope) {
+    Notice notice = Notice.of(Notice.Kind.UNCERTAIN, scope, UNKNOWN_OUTCOME.toMillis());
+    markUncertain(notice, clock.getAsLong());
+    peers.publish(notice);
+  }
+
+  /** Writes to a table, or to any, may have gone unheard until now. */
   public void noteMissedWrites(long table) {
-    missedWrites.mark(table, clock.getAsLong());
+    long now = clock.getAsLong();
+    gaps.mark(table, now);
+    uncertainty.mark(table, table, now);
   }
 
   /**
    * Invalidates a table or everything, here alone, and keeps it uncertain until the result is run.
    */
   public Runnable holdUncertain(long scope) {
-    history.noteWhole(scope, MissReason.UNCERTAIN);
+    listener.applied(new Notice(Notice.Kind.UNCERTAIN, scope, scope, 0), false);
     uncertainty.hold(scope);
     generations.invalidate(scope);
     return () -> {
@@ -168,31 +162,32 @@ public final class Coherence {
     };
   }
 
-  /** Whether an eventually consistent read of a table might lack a write to this scope. */
-  public boolean replicaMayLag(Scope scope) {
+  /** Whether the scope has changed so lately that only a strongly consistent read must show it. */
+  public boolean needsStrongRead(Scope scope) {
     return writtenSince(scope, clock.getAsLong() - REPLICA_LAG_NANOS);
   }
 
   /** Whether a read of a global index, started at this time, might lack a write to this scope. */
   public boolean indexMayLag(Scope scope, long startedAt) {
-    return indexLagNanos > 0 && writtenSince(scope, startedAt - indexLagNanos);
+    return readsLag && writtenSince(scope, startedAt - INDEX_LAG_NANOS);
   }
 
-  /**
-   * The same for one item's row, which may also be about to change by a write of unknown outcome.
-   */
+  /** The same for one item's row, apart from writes whose items are unknown. */
   public boolean rowMayLag(long item, long startedAt) {
-    return indexLagNanos > 0
-        ? writes.changedSince(item, startedAt - indexLagNanos)
-        : uncertainty.includes(item, startedAt);
+    return readsLag && writes.changedSince(item, startedAt - INDEX_LAG_NANOS);
   }
 
-  /** How long a global index may lack a write: zero if the backend's indexes never lag. */
+  /** See {@link dev.flywheel.protocol.Backend#readsLag}. */
+  public boolean readsLag() {
+    return readsLag;
+  }
+
+  /** How long a global index may lack a write: zero if the backend's reads never lag. */
   public long indexLagNanos() {
-    return indexLagNanos;
+    return readsLag ? INDEX_LAG_NANOS : 0;
   }
 
-  /** The lifetime of an answer that may lack a write. */
+  /** The length of a {@linkplain Lifetime#isBrief brief} lifetime. */
   public long briefNanos() {
     return briefNanos;
   }
@@ -203,52 +198,40 @@ public final class Coherence {
 
   /** Whether the scope, or any around it, was uncertain at the time given or since. */
   public boolean isUncertain(Scope scope, long time) {
-    return uncertainty.includes(scope.id(), time)
-        || (scope.parent() != null && isUncertain(scope.parent(), time));
-  }
-
-  /** Whether the generation's scope, or any around it, was uncertain at the time given or since. */
-  public boolean isUncertain(Generation generation, long time) {
-    return uncertainty.covers(generation, time);
+    return uncertainty.includes(scope, time);
   }
 
   /**
-   * The lifetime of the answer to a request. Call this after taking the generation and before
-   * sending the request: uncertainty that begins later ends the generation.
+   * The lifetime of the item that a write will show. Call this, and the two that follow, after
+   * taking the generation and before sending the request: uncertainty that begins later ends the
+   * generation.
    *
-   * @param generation of the scope, or of one around it
+   * @param longest what the settings allow from now
    */
-  public Lifetime lifetime(Scope scope, Generation generation, Term term, long startedAt) {
-    boolean uncertain =
-        uncertainty.includes(scope.id(), startedAt) || isUncertain(generation, startedAt);
-    long nanos =
-        isOff(scope) ? 0 : uncertain ? Math.min(term.ttlNanos(), briefNanos) : term.ttlNanos();
-    long expiresAt =
-        startedAt + nanos - (long) (nanos * JITTER * ThreadLocalRandom.current().nextDouble());
-    return new Lifetime(
-        startedAt, expiresAt, uncertain || nanos == 0 ? expiresAt : expiresAt + term.keptNanos());
+  public Lifetime ofWrite(Scope scope, Lifetime longest) {
+    if (isOff(scope)) {
+      return longest.brief(0);
+    }
+    return isUncertain(scope, longest.bornAt())
+        ? longest.brief(briefNanos)
+        : spreadBelow(longest.nanos(), JITTER, scope, longest);
+  }
+
+  /** The lifetime of what is read from a table or a local index. */
+  public Lifetime ofTableRead(Scope scope, Lifetime longest) {
+    return afterGaps(scope, ofWrite(scope, longest), REPLICA_LAG_NANOS);
   }
 
   /**
-   * Shortens the life of what a global index answered, if that may lack a write which the cache
-   * cannot lay over it.
-   *
-   * @param scopes where such writes are noted
+   * The lifetime of what is read from a global index. It is brief if the index may lack a write
+   * that is noted in this scope, since only those writes that cannot be laid over a page are.
    */
-  public Lifetime inIndex(Lifetime full, Scope... scopes) {
-    if (indexLagNanos == 0) {
-      return full;
-    }
-    long since = full.bornAt() - indexLagNanos;
-    boolean lacksWrites = anyTableSince(missedWrites, scopes[0], since);
-    for (Scope scope : scopes) {
-      lacksWrites |= writtenSince(scope, since);
-    }
-    if (lacksWrites) {
-      return full.cutTo(briefNanos);
-    }
-    // A flush follows outside writes, which need not show at once but must not stay hidden.
-    return anyTableSince(flushes, scopes[0], since) ? full.cutTo(indexLagNanos) : full;
+  public Lifetime ofIndexRead(Scope scope, Lifetime longest) {
+    long startedAt = longest.bornAt();
+    Lifetime lifetime = ofWrite(scope, longest);
+    return indexMayLag(scope, startedAt) || isUncertain(scope, startedAt - indexLagNanos())
+        ? lifetime.brief(briefNanos)
+        : afterGaps(scope, lifetime, INDEX_LAG_NANOS);
   }
 
   /** Whether caching is switched off for the scope's table, or for everything. */
@@ -263,12 +246,12 @@ public final class Coherence {
   }
 
   public int uncertainScopes() {
-    return uncertainty.size();
+    return uncertainty.count(clock.getAsLong());
   }
 
   /** The heap that it takes whatever happens. */
   public long heapBytes() {
-    return writes.heapBytes() + history.heapBytes();
+    return writes.heapBytes();
   }
 
   public void sweep() {
@@ -278,6 +261,19 @@ public final class Coherence {
   /** Whether the scope may have been written at the time given or since. */
   public boolean writtenSince(Scope scope, long time) {
     return writes.changedSince(scope.id(), time) || anyTableSince(tableWrites, scope, time);
+  }
+
+  /** A read soon after a gap may lack the writes in it, so it lives no longer than the lag. */
+  private Lifetime afterGaps(Scope scope, Lifetime lifetime, long lagNanos) {
+    return readsLag && anyTableSince(gaps, scope, lifetime.bornAt() - lagNanos)
+        ? spreadBelow(lagNanos, 0.5, scope, lifetime)
+        : lifetime;
+  }
+
+  /** Cuts it to so long, less up to this share, by a hash so that a simulation repeats itself. */
+  private static Lifetime spreadBelow(long nanos, double share, Scope scope, Lifetime lifetime) {
+    double chance = new SplittableRandom(scope.id() + lifetime.bornAt()).nextDouble();
+    return lifetime.atMost(nanos - (long) (nanos * share * chance));
   }
 
   private void markUncertain(Notice notice, long now) {

@@ -1,5 +1,6 @@
 package dev.flywheel.cache.coherence;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.flywheel.cache.peer.Scope;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ public final class HeldScope {
   private final Scope scope;
   private volatile @Nullable Generation held;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private boolean closed;
 
   public HeldScope(Generations generations, Scope scope) {

@@ -1,56 +1,69 @@
 package dev.flywheel.cache.coherence;
 
+import dev.flywheel.cache.peer.Scope;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /** Which scopes are uncertain: marked until a time, or held until further notice. */
 final class Uncertainty {
+  /** Long enough for a slow read of a lagging index, which asks about the time before it. */
+  private static final long REMEMBERED_NANOS = TimeUnit.SECONDS.toNanos(30);
+
   private final ConcurrentHashMap<Long, Long> until = new ConcurrentHashMap<>();
   private final ConcurrentHashMap<Long, Integer> holds = new ConcurrentHashMap<>();
   private final int maxMarks;
 
-  Uncertainty(int maxMarks) {
+  /** When the last forgotten mark ended. Before that, any scope may have been uncertain. */
+  private volatile long forgottenUntil;
+
+  Uncertainty(int maxMarks, long now) {
     this.maxMarks = maxMarks;
+    forgottenUntil = now - REMEMBERED_NANOS;
   }
 
   /** Marks the scope or, past the cap on marks, its table. */
   void mark(long scope, long table, long endsAt) {
     long marked = until.size() < maxMarks || until.containsKey(scope) ? scope : table;
-    until.merge(marked, endsAt, (a, b) -> a - b > 0 ? a : b);
+    until.merge(marked, endsAt, Uncertainty::later);
   }
 
   void hold(long scope) {
     holds.merge(scope, 1, Integer::sum);
   }
 
+  /** Mark the scope first, so that the time of the hold is remembered. */
   void release(long scope) {
     holds.computeIfPresent(scope, (id, count) -> count == 1 ? null : count - 1);
   }
 
-  /** Whether this very scope was uncertain at the time given or since. */
-  boolean includes(long scope, long time) {
-    if (until.isEmpty() && holds.isEmpty()) {
-      return false;
-    }
-    Long end = until.get(scope);
-    return (end != null && end - time > 0) || holds.containsKey(scope);
-  }
-
-  /** The same for a generation's scope, or any around it. */
-  boolean covers(Generation generation, long time) {
-    for (Generation around = generation; around != null; around = around.parent) {
-      if (includes(around.scope, time)) {
-        return true;
+  /** Whether the scope, or any around it, may have been uncertain at the time given or since. */
+  boolean includes(Scope scope, long time) {
+    if (!holds.isEmpty() || !until.isEmpty()) {
+      for (Scope around = scope; around != null; around = around.parent()) {
+        if (holds.containsKey(around.id()) || until.getOrDefault(around.id(), time) - time > 0) {
+          return true;
+        }
       }
     }
-    return false;
+    return forgottenUntil - time > 0;
   }
 
-  /** Forgets the marks that have run out. */
+  /** Forgets the marks that ended long ago. Call it from one thread at a time. */
   void sweep(long now) {
-    until.values().removeIf(end -> end - now <= 0);
+    until.forEach(
+        (scope, end) -> {
+          if (now - end >= REMEMBERED_NANOS) {
+            forgottenUntil = later(forgottenUntil, end);
+            until.remove(scope, end);
+          }
+        });
   }
 
-  int size() {
-    return until.size() + holds.size();
+  int count(long now) {
+    return holds.size() + (int) until.values().stream().filter(end -> end - now > 0).count();
+  }
+
+  private static long later(long a, long b) {
+    return a - b > 0 ? a : b;
   }
 }

@@ -23,12 +23,21 @@ public final class Fill {
   final Generation generation;
 
   final Lifetime lifetime;
+
+  /** Whether it is strongly consistent. */
+  final boolean strong;
+
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
 
-  Fill(EntryKey key, Generation generation, Lifetime lifetime) {
+  Fill(EntryKey key, Generation generation, Lifetime lifetime, boolean strong) {
+    this.strong = strong;
     this.key = key;
     this.generation = generation;
     this.lifetime = lifetime;
+  }
+
+  public boolean isStrong() {
+    return strong;
   }
 
   public CompletableFuture<Outcome> outcome() {

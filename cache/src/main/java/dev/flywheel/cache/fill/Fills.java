@@ -1,6 +1,6 @@
 package dev.flywheel.cache.fill;
 
-import dev.flywheel.cache.budget.Payer;
+import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Generations;
 import dev.flywheel.cache.coherence.Lifetime;
@@ -13,6 +13,7 @@ import dev.flywheel.cache.stats.CacheStats;
 import dev.flywheel.protocol.Reply;
 import java.time.Duration;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +22,8 @@ public final class Fills {
   /** A reader's part in a fill. If it leads, it must send the fill and {@link #finish} it. */
   public record Claim(Fill fill, boolean leads) {}
 
-  /** How long what a fill reads may be served. */
-  @FunctionalInterface
-  public interface Lifetimes {
-    Lifetime of(Generation generation, long startedAt);
-  }
-
   private final Entries entries;
+  private final Coherence coherence;
   private final Generations generations;
   private final CacheStats stats;
   private final long deadlineNanos;
@@ -37,12 +33,13 @@ public final class Fills {
 
   public Fills(
       Entries entries,
-      Generations generations,
+      Coherence coherence,
       CacheStats stats,
       Duration deadline,
       LongSupplier clock) {
     this.entries = entries;
-    this.generations = generations;
+    this.coherence = coherence;
+    this.generations = coherence.generations();
     this.stats = stats;
     this.deadlineNanos = deadline.toNanos();
     this.clock = clock;
@@ -53,14 +50,17 @@ public final class Fills {
     return Math.min(maxAge, deadlineNanos);
   }
 
-  /** Whether a fill is under way that this reader could wait for. */
-  public boolean isUnderWay(EntryKey key, long maxAge) {
-    Fill fill = latest.get(key);
-    return fill != null && fill.mayBeJoined(clock.getAsLong(), joinableAge(maxAge));
-  }
-
-  /** Joins the fill that suits this reader, or starts one. */
-  public Claim claim(EntryKey key, Scope scope, Lifetimes lifetimes, long maxAge) {
+  /**
+   * Joins the fill that suits this reader, or starts one.
+   *
+   * @param longest the lifetime that the settings allow from a given time
+   */
+  public Claim claim(
+      EntryKey key,
+      Scope scope,
+      boolean ofGlobalIndex,
+      LongFunction<Lifetime> longest,
+      long maxAge) {
     long now = clock.getAsLong();
     Fill[] started = new Fill[1];
     Fill fill =
@@ -71,7 +71,15 @@ public final class Fills {
                 return other;
               }
               Generation generation = generations.take(scope);
-              started[0] = new Fill(key, generation, lifetimes.of(generation, now));
+              Lifetime allowed = longest.apply(now);
+              started[0] =
+                  ofGlobalIndex
+                      ? new Fill(key, generation, coherence.ofIndexRead(scope, allowed), false)
+                      : new Fill(
+                          key,
+                          generation,
+                          coherence.ofTableRead(scope, allowed),
+                          coherence.needsStrongRead(scope));
               return started[0];
             });
     boolean leads = fill.equals(started[0]);
@@ -91,13 +99,16 @@ public final class Fills {
     return new Claim(fill, leads);
   }
 
-  /** Stores what was read unless a write has overtaken it, and hands it to the fill's readers. */
-  public void finish(Fill fill, Reply reply, Entry.@Nullable Content content, Payer payer) {
-    Entry entry =
-        content == null
-            ? null
-            : entries.put(
-                fill.key, content, fill.generation, fill.lifetime, payer.pay(content.halfUnits()));
+  /** What a fill has read, as an entry. */
+  public Entry entryOf(Fill fill, Entry.Content content) {
+    return entries.create(fill.key, content, fill.generation, fill.lifetime);
+  }
+
+  /** Stores the entry, if any, unless a write has overtaken it, and hands it to the readers. */
+  public void finish(Fill fill, Reply reply, @Nullable Entry entry) {
+    if (entry != null) {
+      entries.put(entry);
+    }
     close(fill, new Fill.Outcome(entry, reply));
   }
 

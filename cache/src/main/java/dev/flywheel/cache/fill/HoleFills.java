@@ -3,8 +3,6 @@ package dev.flywheel.cache.fill;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.flywheel.cache.budget.Account;
-import dev.flywheel.cache.budget.Payer;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Generations;
 import dev.flywheel.cache.item.Entries;
@@ -15,7 +13,6 @@ import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.Caller;
-import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.ErrorType;
@@ -28,17 +25,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the items behind holes, from the item cache if they are there, and puts them in place. */
 public final class HoleFills {
   /**
-   * What was found.
+   * What was found, which may not be all.
    *
    * @param fetched whether the backend had to be asked
-   * @param failure why some items are missing, if the backend refused them
    */
-  public record Outcome(Map<EntryKey, Entry> read, boolean fetched, @Nullable Reply failure) {}
+  public record Outcome(List<Entry> read, boolean fetched) {}
 
   private final Entries entries;
   private final ItemFills itemFills;
@@ -53,24 +48,18 @@ public final class HoleFills {
     this.clock = clock;
   }
 
-  /** Reads the items in the background, for the range caches that want each. */
+  /** Reads up to 100 items in the background, for the range caches that want each. */
   public void ahead(CachedTable table, Map<EntryKey, List<RangeCache>> wanted, Caller cause) {
-    if (!wanted.isEmpty()) {
-      Unawaited.logFailureOf(
-          read(
-              table,
-              wanted,
-              CacheControl.ANY_AGE,
-              new Spending(cause, ReturnConsumedCapacity.NONE, Shape.AFTER_WRITES)));
-    }
+    Spending spending = new Spending(cause, ReturnConsumedCapacity.NONE, Shape.AFTER_WRITES);
+    Unawaited.logFailureOf(read(table, wanted, CacheControl.ANY_AGE, spending));
   }
 
-  /** Reads the items for one query. */
+  /** Reads up to 100 items for one query. */
   public CompletableFuture<Outcome> read(
       CachedTable table, RangeCache ranges, Set<EntryKey> holes, long maxAge, Spending spending) {
     Map<EntryKey, List<RangeCache>> wanted = new LinkedHashMap<>();
     holes.forEach(key -> wanted.put(key, List.of(ranges)));
-    return read(table, wanted, maxAge, spending);
+    return read(table, wanted, ranges.maxRowAge(maxAge), spending);
   }
 
   /** How many of these items the item cache lacks. */
@@ -81,58 +70,52 @@ public final class HoleFills {
   private CompletableFuture<Outcome> read(
       CachedTable table, Map<EntryKey, List<RangeCache>> wanted, long maxAge, Spending spending) {
     // Held from before the look-up, these show whether an item changes before it is in its place.
-    Map<EntryKey, Generation> proofs = new HashMap<>();
-    Map<EntryKey, Entry> read = new HashMap<>();
+    Map<EntryKey, Generation> held = new HashMap<>();
+    List<Entry> read = new ArrayList<>();
     List<EntryKey> missing = new ArrayList<>();
     for (EntryKey key : wanted.keySet()) {
-      proofs.put(key, generations.take(table.scopeOf(key)));
+      held.put(key, generations.take(table.scopeOf(key)));
       Entry entry = entries.get(key, clock.getAsLong(), maxAge);
       if (entry == null) {
         missing.add(key);
       } else {
-        read.put(key, entry);
+        read.add(entry);
       }
     }
-    Account upkeep = wanted.values().iterator().next().get(0).upkeep();
-    return fetch(table, missing, maxAge, upkeep, spending)
+    return fetch(table, missing, maxAge, spending)
         .thenApply(
-            outcomes -> {
-              Reply failure = null;
-              for (Fill.Outcome outcome : outcomes) {
-                if (outcome.entry() != null) {
-                  read.put(outcome.entry().key(), outcome.entry());
-                } else if (!outcome.reply().isOk()) {
-                  failure = Unanswered.failure(outcome.reply());
+            fetched -> {
+              for (Entry entry : fetched.stream().map(Fill.Outcome::entry).toList()) {
+                if (entry != null) {
+                  requireNonNull(wanted.get(entry.key()))
+                      .get(0)
+                      .savings()
+                      .spend(2 * entry.halfUnits());
+                  read.add(entry);
                 }
               }
-              read.forEach(
-                  (key, entry) ->
-                      requireNonNull(wanted.get(key))
-                          .forEach(ranges -> ranges.learn(entry, requireNonNull(proofs.get(key)))));
-              return new Outcome(read, !missing.isEmpty(), failure);
+              for (Entry entry : read) {
+                Generation generation = requireNonNull(held.get(entry.key()));
+                requireNonNull(wanted.get(entry.key())).forEach(in -> in.learn(entry, generation));
+              }
+              return new Outcome(read, !missing.isEmpty());
             })
-        .whenComplete((outcome, fault) -> proofs.values().forEach(generations::release));
+        .whenComplete((outcome, fault) -> held.values().forEach(generations::release));
   }
 
   private CompletableFuture<List<Fill.Outcome>> fetch(
-      CachedTable table, List<EntryKey> keys, long maxAge, Account upkeep, Spending spending) {
-    Payer payer =
-        halfUnits -> {
-          upkeep.spend(2 * halfUnits);
-          return null;
-        };
+      CachedTable table, List<EntryKey> keys, long maxAge, Spending spending) {
     if (table.deniesBatchReads()) {
-      return all(
-          keys.stream().map(key -> itemFills.one(table, key, maxAge, payer, spending)).toList());
+      return all(keys.stream().map(key -> itemFills.one(table, key, maxAge, spending)).toList());
     }
-    return all(itemFills.many(table, keys, maxAge, payer, spending).values())
+    return all(itemFills.many(table, keys, true, maxAge, spending).values())
         .thenCompose(
             outcomes -> {
               if (outcomes.stream().noneMatch(one -> one.reply().is(ErrorType.ACCESS_DENIED))) {
                 return completedFuture(outcomes);
               }
               table.denyBatchReads(); // A role may have GetItem alone.
-              return fetch(table, keys, maxAge, upkeep, spending);
+              return fetch(table, keys, maxAge, spending);
             });
   }
 

@@ -2,14 +2,9 @@ package dev.flywheel.cache.fill;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.budget.Payer;
-import dev.flywheel.cache.coherence.Coherence;
-import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
-import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedTable;
-import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -26,103 +21,111 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Fills items, one at a time or in a batch. */
 public final class ItemFills {
-  private static final int MAX_BATCH = 100;
-
   private final Fills fills;
-  private final Forwarder forwarder;
-  private final Tables tables;
-  private final Coherence coherence;
+  private final FillSender sender;
+  private final Absences absences;
 
-  public ItemFills(Fills fills, Forwarder forwarder, Tables tables, Coherence coherence) {
+  public ItemFills(Fills fills, FillSender sender, Absences absences) {
     this.fills = fills;
-    this.forwarder = forwarder;
-    this.tables = tables;
-    this.coherence = coherence;
+    this.sender = sender;
+    this.absences = absences;
   }
 
   /** Reads one item with GetItem, unless a fill of it is under way. */
   public CompletableFuture<Fill.Outcome> one(
-      CachedTable table, EntryKey key, long maxAge, Payer payer, Spending spending) {
+      CachedTable table, EntryKey key, long maxAge, Spending spending) {
     Fills.Claim claim = claim(table, key, maxAge);
     if (claim.leads()) {
-      ObjectNode get = Json.object().put("TableName", table.name()).put("ConsistentRead", true);
+      boolean strong = claim.fill().strong;
+      ObjectNode get = Json.object().put("TableName", table.name()).put("ConsistentRead", strong);
       get.set("Key", ValueJson.write(key.primaryKey()));
       send(
-          table, spending.request(Operation.GET_ITEM, get), List.of(claim.fill()), payer, spending);
+          table,
+          spending.request(Operation.GET_ITEM, get),
+          List.of(claim.fill()),
+          strong,
+          spending);
     }
     return claim.fill().outcome();
   }
 
-  /** Reads items with BatchGetItem, apart from those whose fills are under way. */
+  /**
+   * Reads up to 100 items with BatchGetItem, apart from those whose fills are under way.
+   *
+   * @param inOneCall if some need a strongly consistent read, whether the rest get one too
+   */
   public Map<EntryKey, CompletableFuture<Fill.Outcome>> many(
-      CachedTable table, Collection<EntryKey> keys, long maxAge, Payer payer, Spending spending) {
+      CachedTable table,
+      Collection<EntryKey> keys,
+      boolean inOneCall,
+      long maxAge,
+      Spending spending) {
     Map<EntryKey, CompletableFuture<Fill.Outcome>> outcomes = new LinkedHashMap<>();
-    List<Fill> led = new ArrayList<>();
+    Map<Boolean, List<Fill>> calls = new HashMap<>();
     for (EntryKey key : keys) {
       Fills.Claim claim = claim(table, key, maxAge);
       outcomes.put(key, claim.fill().outcome());
       if (claim.leads()) {
-        led.add(claim.fill());
+        calls
+            .computeIfAbsent(inOneCall || claim.fill().strong, any -> new ArrayList<>())
+            .add(claim.fill());
       }
     }
-    for (int from = 0; from < led.size(); from += MAX_BATCH) {
-      List<Fill> some = led.subList(from, Math.min(led.size(), from + MAX_BATCH));
+    for (List<Fill> led : calls.values()) {
+      boolean strong = led.stream().anyMatch(Fill::isStrong);
       ObjectNode batch = Json.object();
       ArrayNode list =
           batch
               .putObject("RequestItems")
               .putObject(table.name())
-              .put("ConsistentRead", true)
+              .put("ConsistentRead", strong)
               .putArray("Keys");
-      some.forEach(fill -> list.add(ValueJson.write(fill.key.primaryKey())));
-      send(table, spending.request(Operation.BATCH_GET_ITEM, batch), some, payer, spending);
+      led.forEach(fill -> list.add(ValueJson.write(fill.key.primaryKey())));
+      send(table, spending.request(Operation.BATCH_GET_ITEM, batch), led, strong, spending);
     }
     return outcomes;
   }
 
   private Fills.Claim claim(CachedTable table, EntryKey key, long maxAge) {
-    Scope scope = table.scopeOf(key);
-    return fills.claim(
-        key,
-        scope,
-        (generation, now) -> coherence.lifetime(scope, generation, table.itemTerm(), now),
-        maxAge);
+    return fills.claim(key, table.scopeOf(key), false, table::longestLifetime, maxAge);
   }
 
   private void send(
-      CachedTable table, Request request, List<Fill> led, Payer payer, Spending spending) {
+      CachedTable table, Request request, List<Fill> led, boolean strong, Spending spending) {
     Unawaited.logFailureOf(
-        forwarder
-            .send(request)
-            .exceptionally(Unanswered::after)
+        sender
+            .send(table, request)
             .thenAccept(
                 reply -> {
-                  Map<EntryKey, Entry.Content> read = read(table, request, led, reply, spending);
-                  led.forEach(fill -> fills.finish(fill, reply, read.get(fill.key), payer));
+                  Map<EntryKey, Entry.Content> read = read(table, request, led, reply);
+                  if (!read.isEmpty()) {
+                    int halfUnits = read.values().stream().mapToInt(Entry.Content::halfUnits).sum();
+                    spending.add(table, reply, strong, halfUnits);
+                  }
+                  led.forEach(fill -> fills.finish(fill, reply, entryOf(table, fill, read)));
                 }));
   }
 
+  private @Nullable Entry entryOf(CachedTable table, Fill fill, Map<EntryKey, Entry.Content> read) {
+    Entry.Content content = read.get(fill.key);
+    Entry entry = content == null ? null : fills.entryOf(fill, content);
+    return entry == null || entry.item() != null ? entry : absences.entryOf(table, fill, entry);
+  }
+
   /** What the reply says of each key that it answers for. */
-  private Map<EntryKey, Entry.Content> read(
-      CachedTable table, Request request, List<Fill> led, Reply reply, Spending spending) {
+  private static Map<EntryKey, Entry.Content> read(
+      CachedTable table, Request request, List<Fill> led, Reply reply) {
     if (!reply.isOk()) {
-      tables.refused(table, reply);
       return Map.of();
     }
     try {
-      Map<EntryKey, Entry.Content> read =
-          request.operation() == Operation.GET_ITEM
-              ? Map.of(led.get(0).key, Entry.Content.ofItem(reply.result().item()))
-              : readBatch(table, led, reply.result());
-      int halfUnits = 0;
-      for (Entry.Content content : read.values()) {
-        halfUnits += content.halfUnits();
-      }
-      spending.add(table, reply, 2 * halfUnits);
-      return read;
+      return request.operation() == Operation.GET_ITEM
+          ? Map.of(led.get(0).key, Entry.Content.ofItem(reply.result().item()))
+          : readBatch(table, led, reply.result());
     } catch (DynamoException unreadable) {
       return Map.of();
     }

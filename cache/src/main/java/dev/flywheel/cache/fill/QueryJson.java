@@ -5,26 +5,19 @@ import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.protocol.expression.KeyTerm;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.paging.PageSource;
+import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.value.AttributeValue;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.protocol.value.ValueJson;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the queries that the cache sends for rows: without filter or projection. */
 final class QueryJson {
   private QueryJson() {}
 
   /** The limit is {@link Integer#MAX_VALUE} for none. */
-  static ObjectNode of(
-      CachedTable table,
-      PageSource source,
-      Collection<KeyTerm> terms,
-      boolean forward,
-      @Nullable Item start,
-      int limit) {
+  static ObjectNode of(CachedTable table, PageSource source, QueryRequest asked, int limit) {
     ObjectNode query = Json.object().put("TableName", table.name());
     if (source.index() != null) {
       query.put("IndexName", source.index().name());
@@ -32,7 +25,7 @@ final class QueryJson {
     ObjectNode names = query.putObject("ExpressionAttributeNames");
     ObjectNode values = query.putObject("ExpressionAttributeValues");
     List<String> conditions = new ArrayList<>();
-    for (KeyTerm term : terms) {
+    for (KeyTerm term : asked.keyCondition().terms().values()) {
       String name = "#k" + names.size();
       names.put(name, term.attribute());
       List<String> bound = new ArrayList<>();
@@ -43,7 +36,8 @@ final class QueryJson {
       conditions.add(condition(name, term.operator(), bound));
     }
     query.put("KeyConditionExpression", String.join(" AND ", conditions));
-    query.put("ScanIndexForward", forward).put("ConsistentRead", !source.isGlobalIndex());
+    query.put("ScanIndexForward", asked.forward());
+    Item start = asked.page().exclusiveStartKey();
     if (start != null) {
       query.set("ExclusiveStartKey", ValueJson.write(start));
     }

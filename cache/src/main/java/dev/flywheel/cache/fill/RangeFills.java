@@ -1,144 +1,159 @@
 package dev.flywheel.cache.fill;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.budget.Investment;
-import dev.flywheel.cache.budget.Payer;
-import dev.flywheel.cache.forward.Forwarder;
-import dev.flywheel.cache.range.Draft;
+import dev.flywheel.cache.coherence.Coherence;
+import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entry;
+import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.range.Overlay;
 import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.range.RangeFill;
 import dev.flywheel.cache.range.RangeQuery;
 import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
-import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Reply;
+import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.CapacityUnits;
 import dev.flywheel.protocol.error.DynamoException;
-import dev.flywheel.protocol.expression.KeyTerm;
 import dev.flywheel.protocol.json.Json;
-import dev.flywheel.protocol.paging.PageSource;
+import dev.flywheel.protocol.memory.MemoryBudget;
 import dev.flywheel.protocol.request.QueryRequest;
-import dev.flywheel.protocol.result.ItemBytes;
 import dev.flywheel.protocol.result.Result;
-import dev.flywheel.protocol.value.Item;
-import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Fills ranges, and asks a lagging index whether it shows a row yet. */
+/**
+ * Fills ranges, in one pass: reads the page, reads the changed items that a lagging index may lack,
+ * lays the changes over the page, and stores it.
+ */
 public final class RangeFills {
-  private final Forwarder forwarder;
-  private final Tables tables;
+  /** Laying one row is about as much work as parsing this many bytes. */
+  private static final int BYTES_PER_ROW = 100;
+
+  private final FillSender sender;
+  private final HoleFills holeFills;
+  private final Coherence coherence;
   private final LongSupplier clock;
 
-  public RangeFills(Forwarder forwarder, Tables tables, LongSupplier clock) {
-    this.forwarder = forwarder;
-    this.tables = tables;
+  public RangeFills(
+      FillSender sender, HoleFills holeFills, Coherence coherence, LongSupplier clock) {
     this.clock = clock;
+    this.sender = sender;
+    this.holeFills = holeFills;
+    this.coherence = coherence;
   }
 
-  /**
-   * Sends the client's key condition, direction and start key, with the limit of {@code rows}.
-   *
-   * @param payer is told what the fill would have cost as an eventually consistent read
-   */
-  public CompletableFuture<RangeFill.Outcome> send(
+  /** Sends the client's key condition, direction and start key, with the limit of {@code rows}. */
+  public RangeFill send(
       CachedTable table,
       CachedSource source,
       QueryRequest asked,
       RangeQuery rows,
-      Payer payer,
+      long maxAge,
       Spending spending) {
-    ObjectNode query =
-        QueryJson.of(
-            table,
-            source.source(),
-            asked.keyCondition().terms().values(),
-            asked.forward(),
-            asked.page().exclusiveStartKey(),
-            rows.limit());
-    RangeFill fill =
-        source.ranges().start(rows, () -> Json.bytes(query.deepCopy().without("ConsistentRead")));
+    RangeCache ranges = source.ranges();
+    ObjectNode query = QueryJson.of(table, source.source(), asked, rows.limit());
+    RangeFill fill = ranges.start(rows, maxAge, () -> Json.bytes(query));
+    // Only now, so that a write either counts here or finds the fill under way.
+    boolean strong = !source.isGlobalIndex() && coherence.needsStrongRead(rows.scope());
+    Request request = spending.request(Operation.QUERY, query.put("ConsistentRead", strong));
     Unawaited.logFailureOf(
-        forwarder
-            .send(spending.request(Operation.QUERY, query))
-            .exceptionally(Unanswered::after)
+        sender
+            .send(table, request)
+            .thenCompose(
+                reply -> {
+                  Overlay overlay = reply.isOk() ? overlay(ranges, fill, reply) : null;
+                  if (overlay == null) {
+                    return completedFuture(new RangeFill.Outcome(null, reply));
+                  }
+                  int halfUnits = spending.add(table, reply, strong, estimate(reply.result()));
+                  long spareRows = (long) rows.limit() - asked.page().limit();
+                  ranges
+                      .savings()
+                      .spend((int) (halfUnits * spareRows / rows.limit()) * (strong ? 2 : 1));
+                  return complete(table, ranges, fill, reply, overlay, spending);
+                })
+            .exceptionally(bug -> new RangeFill.Outcome(null, Unanswered.after(bug)))
             .thenAccept(
-                reply ->
-                    source
-                        .ranges()
-                        .finish(fill, reply, account(table, source, reply, payer, spending))));
-    return fill.outcome();
+                outcome -> {
+                  if (outcome.page() == null) {
+                    ranges.abandon(fill);
+                  }
+                  fill.outcome().complete(outcome);
+                }));
+    return fill;
+  }
+
+  private CompletableFuture<RangeFill.Outcome> complete(
+      CachedTable table,
+      RangeCache ranges,
+      RangeFill fill,
+      Reply reply,
+      Overlay overlay,
+      Spending spending) {
+    Set<EntryKey> unknown = overlay.itemsToRead(ranges.savings().areLeft());
+    // The reply's own room ends when this returns, so a page that waits for items needs its own.
+    MemoryBudget.Share room = spending.caller().memory().share(MemoryBudget.Purpose.READ_REPLY);
+    try {
+      room.take(unknown.isEmpty() ? 0 : 2L * reply.length());
+    } catch (DynamoException noRoom) {
+      return completedFuture(new RangeFill.Outcome(null, Reply.error(noRoom)));
+    }
+    var unused = fill.outcome().whenComplete((outcome, fault) -> room.close());
+    return readItems(table, ranges, unknown, fill.maxAge(), overlay, spending)
+        .thenCompose(
+            read ->
+                Threads.work(
+                    spending.caller(),
+                    (long) overlay.size() * BYTES_PER_ROW,
+                    () -> new RangeFill.Outcome(ranges.finish(fill, overlay), reply)));
   }
 
   /**
-   * Finds out whether the index shows the row, without reading all the rows that it is tied with. A
-   * start key need not exist, so one query finds the row after it, and another the row before that.
+   * The index has just answered, so items that fail by chance, or are unprocessed, are tried again.
    */
-  public CompletableFuture<Boolean> probe(
-      CachedTable table, CachedSource source, Draft.AwaitedRow row, Spending spending) {
-    return neighbour(table, source, row.key(), row.key(), true, spending)
-        .thenApply(next -> next.map(found -> found.decode(source.source()::isKey)))
-        .thenCompose(
-            next -> neighbour(table, source, row.key(), next.orElse(null), false, spending))
-        .thenApply(
-            before -> before.filter(found -> row.accept(found, clock.getAsLong())).isPresent());
-  }
-
-  /** The first row after a start key, among those tied with a row. */
-  private CompletableFuture<Optional<ItemBytes>> neighbour(
+  private CompletableFuture<@Nullable Void> readItems(
       CachedTable table,
-      CachedSource source,
-      Item tiedWith,
-      @Nullable Item start,
-      boolean forward,
+      RangeCache ranges,
+      Set<EntryKey> unknown,
+      long maxAge,
+      Overlay overlay,
       Spending spending) {
-    PageSource index = source.source();
-    List<KeyTerm> terms =
-        index.key().attributes().stream()
-            .map(
-                part ->
-                    new KeyTerm(
-                        part.name(),
-                        KeyTerm.Operator.EQ,
-                        List.of(requireNonNull(tiedWith.get(part.name())))))
-            .toList();
-    return forwarder
-        .send(
-            spending.request(Operation.QUERY, QueryJson.of(table, index, terms, forward, start, 1)))
-        .thenApply(
-            reply -> {
-              if (!reply.isOk()) {
-                return Optional.empty();
+    if (unknown.isEmpty()) {
+      return completedFuture(null);
+    }
+    long sentAt = clock.getAsLong();
+    return holeFills
+        .read(table, ranges, unknown, maxAge, spending)
+        .thenCompose(
+            outcome -> {
+              for (Entry entry : outcome.read()) {
+                overlay.resolve(entry);
+                unknown.remove(entry.key());
               }
-              spending.add(table, reply, 1);
-              return reply.result().items().stream().findFirst();
+              return unknown.isEmpty() || !spending.takeRetry(clock.getAsLong() - sentAt)
+                  ? completedFuture(null)
+                  : readItems(table, ranges, unknown, maxAge, overlay, spending);
             });
   }
 
-  private @Nullable Investment account(
-      CachedTable table, CachedSource source, Reply reply, Payer payer, Spending spending) {
-    if (!reply.isOk()) {
-      tables.refused(table, reply);
-      return null;
-    }
+  /** Null if the reply is no page. Its readers then ask for themselves. */
+  private static @Nullable Overlay overlay(RangeCache ranges, RangeFill fill, Reply reply) {
     try {
-      Result page = reply.result();
-      long bytes = page.fields().path(RangeCache.SCANNED_BYTES).asLong(page.itemBytes());
-      int factor = source.isGlobalIndex() ? 1 : 2;
-      int halfUnits =
-          Math.max(
-              1, spending.add(table, reply, factor * CapacityUnits.readHalves(bytes)) / factor);
-      source.queryPolicy().observe(halfUnits);
-      return payer.pay(halfUnits);
+      return ranges.overlay(fill, reply.result());
     } catch (DynamoException unreadable) {
       return null;
     }
+  }
+
+  private static int estimate(Result page) {
+    return CapacityUnits.readHalves(
+        page.fields().path(RangeCache.SCANNED_BYTES).asLong(page.itemBytes()));
   }
 }

@@ -2,6 +2,7 @@ package dev.flywheel.cache.fill;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.stats.Shape;
 import dev.flywheel.protocol.Caller;
@@ -14,17 +15,29 @@ import dev.flywheel.protocol.table.TableNames;
 import dev.flywheel.protocol.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What the backend was asked on one client's behalf, for that client's reply. */
 public final class Spending {
+  /** Beyond a fill and one more call, for changed items or as the client's own: five in all. */
+  private static final int EXTRA_CALLS = 3;
+
+  /** A call that took longer than this to fail is not made again. */
+  private static final long QUICK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private final Caller caller;
   private final Shape shape;
   private final ReturnConsumedCapacity detail;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private final List<Reported> reported = new ArrayList<>(1);
+
+  @GuardedBy("this")
   private String requestId = "";
+
+  @GuardedBy("this")
+  private int extraCalls;
 
   private record Reported(String tableName, JsonNode capacity) {}
 
@@ -53,16 +66,29 @@ public final class Spending {
   /**
    * Notes a fill's successful reply.
    *
-   * @param estimate what it cost, in half units, if the reply does not say
-   * @return what it cost, in half units
+   * @param halfUnits what it would cost if it were eventually consistent, unless the reply says
+   * @return the same, as far as is known now
    */
-  public int add(CachedTable table, Reply reply, int estimate) {
+  public int add(CachedTable table, Reply reply, boolean strong, int halfUnits) {
+    int factor = strong ? 2 : 1;
     List<JsonNode> capacities = reply.result().capacities();
-    int halfUnits =
-        capacities.isEmpty() ? estimate : (int) (2 * ConsumedCapacity.units(capacities.get(0)));
-    table.stats().of(shape).spent(halfUnits);
+    int spent =
+        capacities.isEmpty()
+            ? factor * halfUnits
+            : (int) (2 * ConsumedCapacity.units(capacities.get(0)));
+    table.stats().of(shape).spent(spent);
     add(reply);
-    return halfUnits;
+    return Math.max(1, spent / factor);
+  }
+
+  /** Counts a call beyond those two, and says whether it may be made. */
+  public synchronized boolean takeExtraCall() {
+    return extraCalls++ < EXTRA_CALLS;
+  }
+
+  /** The same for repeating a call that took so long to fail. */
+  public boolean takeRetry(long failedAfterNanos) {
+    return failedAfterNanos < QUICK_NANOS && takeExtraCall();
   }
 
   /** Notes the successful reply to a read that the client would have sent itself. */

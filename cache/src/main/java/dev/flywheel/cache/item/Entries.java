@@ -1,27 +1,24 @@
 package dev.flywheel.cache.item;
 
 import dev.flywheel.cache.budget.HeapBudget;
-import dev.flywheel.cache.budget.Investment;
-import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
+import dev.flywheel.cache.coherence.Generations;
 import dev.flywheel.cache.coherence.Lifetime;
-import dev.flywheel.cache.coherence.Staleness;
-import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.settings.CacheKind;
-import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.table.TableSchema;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of all tables. */
 public final class Entries {
   private final HeapBudget budget;
-  private final Coherence coherence;
+  private final Generations generations;
   private final LongSupplier clock;
 
-  public Entries(HeapBudget budget, Coherence coherence, LongSupplier clock) {
+  public Entries(HeapBudget budget, Generations generations, LongSupplier clock) {
     this.budget = budget;
-    this.coherence = coherence;
+    this.generations = generations;
     this.clock = clock;
   }
 
@@ -41,12 +38,6 @@ public final class Entries {
     return entry != null && !entry.lifetime().hasExpired(clock.getAsLong()) ? entry : null;
   }
 
-  /** The entry, if it is current, and this reader takes it in place of a failure. */
-  public @Nullable Entry stale(EntryKey key, Staleness staleness) {
-    Entry entry = kept(key);
-    return entry != null && staleness.accepts(entry.lifetime()) ? entry : null;
-  }
-
   /** The entry, if it is current. It may have expired, and be kept in case the backend fails. */
   public @Nullable Entry kept(EntryKey key) {
     Entry entry = held(key);
@@ -54,19 +45,13 @@ public final class Entries {
   }
 
   /**
-   * Makes an entry, and stores it if it is current.
+   * Makes an entry, which can then be {@linkplain #put stored}.
    *
-   * @param generation taken before the content was read, and still held by the caller
+   * @param generation taken before the content was read
    */
-  public Entry put(
-      EntryKey key,
-      Entry.Content content,
-      Generation generation,
-      Lifetime lifetime,
-      @Nullable Investment investment) {
-    Entry entry = new Entry(this, key, content, generation, lifetime, investment);
-    put(entry);
-    return entry;
+  public Entry create(
+      EntryKey key, Entry.Content content, Generation generation, Lifetime lifetime) {
+    return new Entry(this, key, content, generation, lifetime);
   }
 
   /** Stores the entry unless it is obsolete, or a newer one is there. */
@@ -74,25 +59,24 @@ public final class Entries {
     Entry present = peek(entry.key());
     // Losing a race here costs a miss at worst: any current entry is a right answer.
     if (entry.obsolete(clock.getAsLong()) == null
-        && (present == null || present.lifetime().bornAt() - entry.lifetime().bornAt() <= 0)
-        && entry.generation().retain()) {
-      budget.update(entry.key(), () -> entry);
-      coherence.history().stored(entry.key().id());
+        && (present == null || present.lifetime().bornAt() - entry.lifetime().bornAt() <= 0)) {
+      store(entry);
     }
   }
 
-  /** Holds a table's items to a shorter term, and removes its exact pages. */
+  /** Holds a table's items to a shorter lifetime, given by their birth, and ends its pages'. */
   @SuppressWarnings("ReferenceEquality") // As keys compare their schemas.
-  public void shorten(TableSchema table, Term term) {
+  public void shorten(TableSchema table, LongFunction<Lifetime> longest) {
     budget.forEach(
         resident -> {
           if (resident instanceof Entry entry && entry.key().table() == table) {
-            Lifetime rest = entry.lifetime().within(term);
-            if (entry.kind() == CacheKind.QUERY || !rest.isKept(clock.getAsLong())) {
-              remove(entry);
-              coherence.history().note(entry.key().id(), MissReason.EXPIRED);
-            } else if (!rest.equals(entry.lifetime())) {
-              put(entry.in(entry.generation(), rest));
+            Lifetime own = entry.lifetime();
+            Lifetime rest =
+                entry.kind() == CacheKind.QUERY
+                    ? own.brief(0)
+                    : own.and(longest.apply(own.bornAt()));
+            if (!rest.equals(own)) {
+              store(entry.in(entry.generation(), rest));
             }
           }
         });
@@ -108,10 +92,12 @@ public final class Entries {
   }
 
   void release(Generation generation) {
-    coherence.generations().release(generation);
+    generations.release(generation);
   }
 
-  boolean isUncertain(Generation generation, long now) {
-    return coherence.isUncertain(generation, now);
+  private void store(Entry entry) {
+    if (entry.generation().retain()) {
+      budget.update(entry.key(), () -> entry);
+    }
   }
 }

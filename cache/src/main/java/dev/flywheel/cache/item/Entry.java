@@ -3,7 +3,6 @@ package dev.flywheel.cache.item;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flywheel.cache.budget.HeapBudget;
-import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.budget.Resident;
 import dev.flywheel.cache.budget.Usage;
 import dev.flywheel.cache.coherence.Generation;
@@ -47,19 +46,12 @@ public final class Entry extends Usage implements Resident {
   private final int halfUnits;
   private final Generation generation;
   private final Lifetime lifetime;
-  private final @Nullable Investment investment;
 
   // Racy: a lost count delays a refresh by one hit.
   private int lateHits;
   private boolean wasHit;
 
-  Entry(
-      Entries owner,
-      EntryKey key,
-      Content content,
-      Generation generation,
-      Lifetime lifetime,
-      @Nullable Investment investment) {
+  Entry(Entries owner, EntryKey key, Content content, Generation generation, Lifetime lifetime) {
     this.owner = owner;
     this.key = key;
     this.kind = content.kind();
@@ -68,7 +60,6 @@ public final class Entry extends Usage implements Resident {
     this.halfUnits = content.halfUnits();
     this.generation = generation;
     this.lifetime = lifetime;
-    this.investment = investment;
   }
 
   public EntryKey key() {
@@ -101,9 +92,6 @@ public final class Entry extends Usage implements Resident {
     if (!wasHit) {
       wasHit = true;
     }
-    if (investment != null) {
-      investment.earn(halfUnits);
-    }
   }
 
   @Override
@@ -114,10 +102,15 @@ public final class Entry extends Usage implements Resident {
   /** The same answer in a generation of its scope, with a lifetime that began when its own did. */
   public Entry in(Generation next, Lifetime rest) {
     Entry same =
-        new Entry(
-            owner, key, new Content(kind, reply.body(), item, halfUnits), next, rest, investment);
+        new Entry(owner, key, new Content(kind, reply.body(), item, halfUnits), next, rest);
     same.wasHit = wasHit;
     return same;
+  }
+
+  /** Lets it expire however hot it is. Call this before it is stored. */
+  public Entry withoutRefresh() {
+    lateHits = Lifetime.HOT_HITS;
+    return this;
   }
 
   public Evidence evidence() {
@@ -137,7 +130,7 @@ public final class Entry extends Usage implements Resident {
   @Override
   public int weight() {
     int data = item != null ? item.heapBytes() : HeapBudget.ofArray(reply.body().length);
-    return OVERHEAD + key.heapBytes() + data + (investment == null ? 0 : 24);
+    return OVERHEAD + key.heapBytes() + data;
   }
 
   @Override

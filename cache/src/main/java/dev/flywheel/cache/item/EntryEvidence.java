@@ -29,7 +29,7 @@ record EntryEvidence(Entries entries, EntryKey key, Generation generation, Lifet
 
   @Override
   public boolean mayDiffer(long now) {
-    return entries.isUncertain(generation, now);
+    return lifetime.isBrief();
   }
 
   @Override

@@ -12,7 +12,7 @@ public interface Evidence {
   /** Whether nothing that it rests on has changed or been invalidated. */
   boolean isCurrent();
 
-  /** Counts a hit, for eviction and for the fill that brought the data. */
+  /** Counts a hit, for eviction and for what it has saved. */
   void used(long now, int halfUnitsSaved);
 
   /** Counts a hit whose refresh is due, and says, once, that the data is hot enough to refresh. */

@@ -1,5 +1,6 @@
 package dev.flywheel.cache.observe;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.settings.CacheKind;
@@ -35,9 +36,13 @@ public final class HotKeys {
       new AtomicReferenceArray<>(SAMPLES);
   private final AtomicInteger taken = new AtomicInteger();
 
-  // Guarded by this.
+  @GuardedBy("this")
   private final Deque<Period> periods = new ArrayDeque<>();
+
+  @GuardedBy("this")
   private long startedAt;
+
+  @GuardedBy("this")
   private long lookupsBefore;
 
   public HotKeys(Tables tables, LongSupplier clock) {

@@ -49,7 +49,7 @@ final class Miniature {
       store(id, weight, now);
       return false;
     }
-    if (new Lifetime(copy.bornAt, expiresAt, expiresAt).isRefreshDue(now)
+    if (Lifetime.of(copy.bornAt, expiresAt - copy.bornAt, 0).isRefreshDue(now)
         && ++copy.lateHits == Lifetime.HOT_HITS) {
       copy.bornAt = now;
       copy.lateHits = 0;

@@ -1,7 +1,6 @@
 package dev.flywheel.cache.observe;
 
 import dev.flywheel.cache.coherence.Coherence;
-import dev.flywheel.cache.coherence.History;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
@@ -21,10 +20,10 @@ public final class MissReasons {
   private final Coherence coherence;
   private final History history;
 
-  public MissReasons(Entries entries, Coherence coherence) {
+  public MissReasons(Entries entries, Coherence coherence, History history) {
     this.entries = entries;
     this.coherence = coherence;
-    this.history = coherence.history();
+    this.history = history;
   }
 
   public MissReason ofItem(CachedTable table, EntryKey key, long now) {
@@ -32,12 +31,12 @@ public final class MissReasons {
   }
 
   /** For an exact page, which any write in its scope invalidates. */
-  public MissReason ofPage(CachedSource source, EntryKey key, Scope scope, long now) {
+  public MissReason ofPage(CachedTable table, EntryKey key, Scope scope, long now) {
     MissReason reason = ofEntry(key, scope, now);
     if (reason != null) {
       return reason;
     }
-    return history.last(source.scans().id(), scope) == MissReason.WRITTEN_HERE
+    return history.last(table.base().scans().id(), scope) == MissReason.WRITTEN_HERE
         ? MissReason.WRITTEN_HERE
         : MissReason.WRITTEN_ELSEWHERE;
   }
@@ -56,9 +55,9 @@ public final class MissReasons {
           ? change
           : MissReason.WRITTEN_HERE;
     }
-    Lifetime held = source.ranges().lifetimeOf(rows);
+    Walk held = source.ranges().walk(rows, anyAge -> true);
     if (held != null) {
-      return byAge(held, now);
+      return byAge(held.evidence().lifetime(), now);
     }
     // If some of the partition is cached, these rows of it are not.
     return Objects.requireNonNullElse(

@@ -1,5 +1,6 @@
 package dev.flywheel.cache.observe;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.settings.CacheKind;
@@ -58,14 +59,27 @@ public final class Sizing {
   private final long[] repeatedIds = new long[REPEAT_SLOTS];
   private final int[] repeats = new int[REPEAT_SLOTS];
 
-  // Guarded by this.
+  // What these two hold is guarded by this.
   private final Miniature today;
+
   private final List<Miniature> all = new ArrayList<>();
+
+  @GuardedBy("this")
   private long advancedAt;
+
+  @GuardedBy("this")
   private long hitsBefore;
+
+  @GuardedBy("this")
   private long missesBefore;
+
+  @GuardedBy("this")
   private double hits;
+
+  @GuardedBy("this")
   private double lookUps;
+
+  @GuardedBy("this")
   private double sampledLookUps;
 
   public Sizing(Tables tables, CacheStats stats, long cacheBytes, LongSupplier clock) {
@@ -143,19 +157,21 @@ public final class Sizing {
     return all.stream().mapToLong(Miniature::heapBytes).sum();
   }
 
+  @GuardedBy("this")
   private List<Forecast.Point> points(
       Predicate<Miniature> which, ToDoubleFunction<Miniature> factor) {
-    return all.stream()
-        .filter(one -> lookUps >= 1 && which.test(one))
-        .sorted(Comparator.comparingDouble(factor))
-        .map(
-            one -> {
-              double rate = (hits - (one.misses - today.misses) / share) / lookUps;
-              return new Forecast.Point(factor.applyAsDouble(one), Math.max(0, Math.min(1, rate)));
-            })
-        .toList();
+    List<Forecast.Point> points = new ArrayList<>();
+    for (Miniature one : all) {
+      if (lookUps >= 1 && which.test(one)) {
+        double rate = (hits - (one.misses - today.misses) / share) / lookUps;
+        points.add(new Forecast.Point(factor.applyAsDouble(one), Math.max(0, Math.min(1, rate))));
+      }
+    }
+    points.sort(Comparator.comparingDouble(Forecast.Point::factor));
+    return points;
   }
 
+  @GuardedBy("this")
   private void countRealLookUps(double kept) {
     Collection<TableStats> inUse = tables.stats().values();
     long allHits = inUse.stream().mapToLong(table -> table.hits.total()).sum();

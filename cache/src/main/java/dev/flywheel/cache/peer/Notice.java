@@ -7,6 +7,9 @@ package dev.flywheel.cache.peer;
  * @param table the id of the scope's {@link Scope#tableName}
  */
 public record Notice(Kind kind, long scope, long table, long argument) {
+  /** The argument of a {@link Kind#INVALIDATE} that comes of a start, and not of a gap. */
+  public static final long AT_START = 1;
+
   /** What happened to the scope. */
   public enum Kind {
     /** It is invalidated, though no write through a proxy changed it. */

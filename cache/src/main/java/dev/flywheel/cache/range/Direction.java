@@ -14,6 +14,11 @@ enum Direction {
         : new KeyRange(walk.from(), part.from());
   }
 
+  /** What a walk has covered when it reaches a part. It may be empty. */
+  KeyRange before(KeyRange walk, KeyRange part) {
+    return (this == FORWARD ? BACKWARD : FORWARD).after(walk, part);
+  }
+
   /** What a walk has left when it reaches a part. */
   KeyRange from(KeyRange walk, KeyRange part) {
     return this == FORWARD

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a fill read: every row from the query's start to the last of these.
  *
- * @param lastKey the last row's key, unless the page reached the end of the key condition
+ * @param lastKey where the next page starts, unless this one reached the end of the key condition
  */
 record FilledPage(List<Row> rows, @Nullable Item lastKey, Range.Unseen unseen) {
   /** A row, with the keys that place it. */
@@ -48,6 +48,12 @@ record FilledPage(List<Row> rows, @Nullable Item lastKey, Range.Unseen unseen) {
       return null;
     }
     return new FilledPage(rows, lastKey, unseen(result, bytes));
+  }
+
+  /** A page that ends after so many of these rows, which must be one at least. */
+  FilledPage firstRows(int count, RowKeys keys) {
+    Item last = rows.get(count - 1).bytes.decode(keys.source()::isKey);
+    return new FilledPage(rows.subList(0, count), last, unseen);
   }
 
   /** Whether its size ended it, or nearly did. */

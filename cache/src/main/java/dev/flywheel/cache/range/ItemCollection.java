@@ -2,9 +2,7 @@ package dev.flywheel.cache.range;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Lifetime;
-import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.stats.Explanation;
 import dev.flywheel.protocol.paging.KeyRange;
@@ -14,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +31,6 @@ final class ItemCollection {
   /** The last pages near 1 MB that the backend returned, until a write moves their ends. */
   List<LongPage> longPages = List.of();
 
-  volatile @Nullable Investment investment;
   volatile long usedAt;
   volatile boolean wasHit;
 
@@ -87,30 +85,16 @@ final class ItemCollection {
     return true;
   }
 
-  /** Whether any of them does. */
-  boolean touches(KeyRange keys) {
-    return !overlapping(keys).isEmpty();
+  /** Whether these keys are known to have no rows. */
+  boolean hasNoRows(KeyRange keys) {
+    return covers(keys)
+        && overlapping(keys).values().stream().allMatch(range -> range.slotsIn(keys).isEmpty());
   }
 
-  /** The slot that a walk over these keys would meet first, if it could pass over gaps. */
-  @Nullable Slot firstSlot(KeyRange keys, Direction direction) {
-    boolean forward = direction == Direction.FORWARD;
-    for (Range range : (forward ? overlapping(keys) : overlapping(keys).descendingMap()).values()) {
-      List<Slot> slots = range.slotsIn(keys);
-      if (!slots.isEmpty()) {
-        return slots.get(forward ? 0 : slots.size() - 1);
-      }
-    }
-    return null;
-  }
-
-  /** Whether the slots that are tied at this sort key stand in the backend's order. */
-  boolean isOrdered(byte[] sortKey) {
-    KeyRange tied = KeyRange.of(sortKey);
-    Slot last = firstSlot(tied, Direction.BACKWARD);
-    return last == null
-        || !Ranks.isUnranked(last.position)
-        || (last.equals(firstSlot(tied, Direction.FORWARD)) && covers(tied));
+  /** The item's slot at this sort key, if it has one. */
+  @Nullable Slot slotOf(EntryKey item, byte[] sortKey) {
+    Place place = new Place(partition, sortKey);
+    return owner.slotsOf(item).stream().filter(place::holds).findAny().orElse(null);
   }
 
   /** Adds a range, whose keys must have been erased. */
@@ -129,41 +113,15 @@ final class ItemCollection {
     List.copyOf(overlapping(keys).values()).forEach(this::discard);
   }
 
-  /** Forgets a range that was evicted or has expired. */
-  void evict(Range range) {
-    // Without an unranked row, the rows that it was tied with would seem to be in order.
-    List<byte[]> unordered =
-        range.slots().stream()
-            .filter(slot -> owner.hasTies() && Ranks.isUnranked(slot.position))
-            .map(slot -> Ranks.sortKeyOf(slot.position))
-            .toList();
-    discard(range);
-    unordered.forEach(sortKey -> erase(KeyRange.of(sortKey)));
-  }
-
   void clear() {
     List.copyOf(ranges.values()).forEach(this::discard);
   }
 
-  void shorten(Term term) {
-    ranges.values().forEach(range -> range.shorten(term));
+  /** Changes the lifetime of each of its ranges, which must not grow. */
+  void shorten(UnaryOperator<Lifetime> change) {
+    ranges.values().forEach(range -> range.changeLifetime(change));
     longPages = List.of();
     nextVersion();
-  }
-
-  /** Ends its hits. What is kept in case the backend fails stays. */
-  void expire(long now) {
-    ranges.values().forEach(range -> range.expire(now));
-    nextVersion();
-  }
-
-  void evictExpired(long now) {
-    for (Range range : List.copyOf(ranges.values())) {
-      if (!range.isRemoved() && range.lifetime().hasExpired(now)) {
-        evict(range);
-      }
-    }
-    owner.removeIfEmpty(this);
   }
 
   /** It must have a range. The keys are all that its partition can have. */
@@ -206,25 +164,24 @@ final class ItemCollection {
   /** Gives a slot another row, or makes it a hole. */
   void replace(Slot slot, @Nullable ItemBytes row, RowChange change) {
     Range range = requireNonNull(at(slot.position));
-    range.setRow(slot, row, null);
+    range.setRow(slot, row);
     written(range, change);
   }
 
-  /** Notes in a hole what was there before writes of unknown outcome made it. */
-  void confirm(Slot hole, Slot.Confirmed before) {
-    Range range = requireNonNull(at(hole.position));
-    if (range.lifetime().isKept(range.lifetime().expiresAt())) {
-      range.setRow(hole, null, before);
-      resized(range);
+  /** Notes that it holds a change which the backend's reads may lack until then. */
+  void isAheadUntil(long time) {
+    if (time - aheadUntil > 0) {
+      aheadUntil = time;
     }
   }
 
   private void written(Range range, RowChange change) {
-    if (change.certainty() == Certainty.KNOWN) {
-      range.bornBy(change.knownAt());
+    Lifetime ofRow = change.lifetime();
+    if (ofRow != null) {
+      range.changeLifetime(own -> own.withRow(ofRow));
     }
     longPages = List.of();
-    aheadUntil = change.visibleAt() - aheadUntil > 0 ? change.visibleAt() : aheadUntil;
+    isAheadUntil(change.visibleAt());
     resized(range);
   }
 
@@ -251,7 +208,7 @@ final class ItemCollection {
     }
   }
 
-  private void discard(Range range) {
+  void discard(Range range) {
     ranges.remove(range.bounds().from());
     range.slots().forEach(owner::unlink);
     range.markRemoved();

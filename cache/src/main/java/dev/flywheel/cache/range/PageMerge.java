@@ -6,16 +6,20 @@ import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a filled page into a collection, and lays over it the changes that it may lack. */
+/** Puts a page into a collection, in place of what that held of its keys. */
 final class PageMerge {
+  /**
+   * What a fill has proved.
+   *
+   * @param asShown whether the page is just as the backend gave it, and lacks no new row
+   */
+  record Proved(FilledPage page, boolean asShown, Lifetime lifetime) {}
+
   private final ItemCollection collection;
   private final RangeQuery query;
   private final boolean hasTies;
@@ -31,9 +35,6 @@ final class PageMerge {
   private byte @Nullable [] sortKey;
   private long rank;
 
-  /** What a walk of the merged page needs to know. */
-  record Merged(KeyRange keys, @Nullable LongPage longPage) {}
-
   private PageMerge(ItemCollection collection, RangeQuery query) {
     this.collection = collection;
     this.query = query;
@@ -43,33 +44,17 @@ final class PageMerge {
   }
 
   /** The query is the fill's own, with the limit that was sent. */
-  static Merged merge(
-      ItemCollection collection,
-      RangeQuery query,
-      FilledPage page,
-      Lifetime lifetime,
-      Collection<RowChange> overlay,
-      CollectionSet.Ties ties,
-      long now) {
+  static void merge(ItemCollection collection, RangeQuery query, Proved proved) {
     PageMerge merge = new PageMerge(collection, query);
     merge.begin();
-    page.rows().forEach(merge::place);
-    merge.end(page);
-    merge.store(page, lifetime, overlay);
-    LongPage longPage = merge.noteIfLong(page, lifetime);
-    overlay.forEach(change -> collection.owner().apply(change, ties, now));
-    return new Merged(merge.keys, longPage);
-  }
-
-  /** The start key's slot, if it has one whose place among tied rows is known. */
-  static @Nullable Slot slotAt(ItemCollection collection, RangeQuery.Start start) {
-    Place place = new Place(collection.partition, start.sortKey());
-    for (Slot slot : collection.owner().slotsOf(start.item())) {
-      if (place.holds(slot) && collection.isOrdered(start.sortKey())) {
-        return slot;
-      }
+    proved.page.rows().forEach(merge::place);
+    merge.end(proved);
+    merge.store(proved.page, proved.lifetime);
+    if (proved.asShown) {
+      merge.noteIfLong(proved.page, proved.lifetime);
+    } else {
+      collection.longPages = List.of();
     }
-    return null;
   }
 
   private void begin() {
@@ -82,9 +67,9 @@ final class PageMerge {
       span = keys;
       return;
     }
-    Slot anchor = slotAt(collection, start);
-    boolean anchored = anchor != null && !Ranks.isUnranked(anchor.position);
-    if (anchor == null || !anchored) {
+    Slot anchor = collection.slotOf(start.item(), start.sortKey());
+    boolean anchored = anchor != null;
+    if (anchor == null) {
       // We cannot tell how the page lies among the tied rows that we hold, so it replaces them. A
       // hole marks its start, so that the same request finds it again.
       collection.erase(KeyRange.of(start.sortKey()));
@@ -108,29 +93,29 @@ final class PageMerge {
     slots.add(new Slot(collection, position, row.item(), row.bytes()));
   }
 
-  private void end(FilledPage page) {
-    if (page.lastKey() == null) {
+  private void end(Proved proved) {
+    if (proved.page.lastKey() == null) {
       return;
     }
     Slot last = slots.get(slots.size() - 1);
     span = query.direction.through(span, last.cell());
     if (sortKey != null) {
       // What we hold of the tied rows beyond the page stands only if it follows the same row.
-      Slot held = slotAt(collection, new RangeQuery.Start(last.item, sortKey));
-      if (held == null || !Arrays.equals(held.position, last.position)) {
+      Slot held = collection.slotOf(last.item, sortKey);
+      if (!proved.asShown || held == null || !Arrays.equals(held.position, last.position)) {
         collection.erase(query.direction.after(KeyRange.of(sortKey), last.cell()));
       }
     }
   }
 
-  private void store(FilledPage page, Lifetime lifetime, Collection<RowChange> overlay) {
+  private void store(FilledPage page, Lifetime lifetime) {
     if (span.isEmpty()) {
       return;
     }
     collection.erase(span);
-    Set<EntryKey> changed = overlay.stream().map(RowChange::item).collect(Collectors.toSet());
+
     for (Slot slot : slots) {
-      if (slot.row != null && !changed.contains(slot.item)) {
+      if (slot.row != null) {
         forgetElsewhere(slot.item);
       }
     }
@@ -155,13 +140,13 @@ final class PageMerge {
     }
   }
 
-  private @Nullable LongPage noteIfLong(FilledPage page, Lifetime lifetime) {
+  private void noteIfLong(FilledPage page, Lifetime lifetime) {
     if (!page.isLong(query.limit())) {
       if (!collection.longPages.isEmpty()) {
         collection.longPages =
             collection.longPages.stream().filter(old -> !old.isDisprovedBy(span)).toList();
       }
-      return null;
+      return;
     }
     Direction direction = query.direction;
     Item cutAt = page.isCutShort(query.limit()) ? page.lastKey() : null;
@@ -172,6 +157,5 @@ final class PageMerge {
                 collection.longPages.stream().filter(other -> !other.beginsWith(keys, direction)))
             .limit(LongPage.KEPT)
             .toList();
-    return noted;
   }
 }

@@ -21,6 +21,11 @@ record Place(@Nullable EntryKey partition, byte @Nullable [] sortKey) {
         && slot.hasSortKey(sortKey);
   }
 
+  /** Whether it is, or may be, in this partition. */
+  boolean mayBeIn(EntryKey other) {
+    return partition == null || partition.equals(other);
+  }
+
   /** Whether an item that is at the other place may be said to be at this one. */
   boolean includes(Place other) {
     return partition == null

@@ -3,12 +3,12 @@ package dev.flywheel.cache.range;
 import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.budget.Usage;
 import dev.flywheel.cache.coherence.Lifetime;
-import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.result.ItemBytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,24 +95,16 @@ final class Range extends Usage {
     grow(-slot.weight());
   }
 
-  void setRow(Slot slot, @Nullable ItemBytes row, Slot.@Nullable Confirmed confirmed) {
+  void setRow(Slot slot, @Nullable ItemBytes row) {
     int before = slot.weight();
     slot.row = row;
-    slot.confirmed = confirmed;
+
     grow(slot.weight() - before);
   }
 
-  /** Some of what it holds is as old as this. */
-  void bornBy(long time) {
-    lifetime = lifetime.bornBy(time);
-  }
-
-  void expire(long now) {
-    lifetime = lifetime.expiredBy(now);
-  }
-
-  void shorten(Term term) {
-    lifetime = lifetime.within(term);
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
+  void changeLifetime(UnaryOperator<Lifetime> change) {
+    lifetime = change.apply(lifetime);
   }
 
   /** Where to split it, or null if it is small enough. */

@@ -2,13 +2,13 @@ package dev.flywheel.cache.range;
 
 import dev.flywheel.cache.budget.HeapBudget;
 import dev.flywheel.cache.coherence.Coherence;
-import dev.flywheel.cache.coherence.Term;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.table.TableSchema;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 
 /** Makes the range caches of all tables, and holds what they share. */
 public final class RangeCaches {
@@ -31,11 +31,15 @@ public final class RangeCaches {
    * The range cache of a table, or of one of its indexes.
    *
    * @param scope the index's if it is global, and otherwise the table's
-   * @param term its lifetime is zero if it is not cached here
+   * @param longest the lifetime that the settings allow from a given time
    */
   public RangeCache create(
-      TableSchema table, Scope tableScope, PageSource source, Scope scope, Supplier<Term> term) {
-    return new RangeCache(this, RowKeys.of(table, tableScope, source, scope), term);
+      TableSchema table,
+      Scope tableScope,
+      PageSource source,
+      Scope scope,
+      LongFunction<Lifetime> longest) {
+    return new RangeCache(this, RowKeys.of(table, tableScope, source, scope), longest);
   }
 
   public void rememberQueries() {

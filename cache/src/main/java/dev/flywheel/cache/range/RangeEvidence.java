@@ -1,6 +1,5 @@
 package dev.flywheel.cache.range;
 
-import dev.flywheel.cache.budget.Investment;
 import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.Evidence;
 import java.util.List;
@@ -30,8 +29,8 @@ final class RangeEvidence implements Evidence {
   }
 
   /** Call this before it is shared. */
-  void expireAfter(long nanos) {
-    lifetime = lifetime.cutTo(nanos);
+  void shorten(Lifetime shorter) {
+    lifetime = shorter;
   }
 
   @Override
@@ -59,8 +58,7 @@ final class RangeEvidence implements Evidence {
       collection.wasHit = true;
       collection.owner().usedAt = now;
     }
-    Investment investment = collection.investment;
-    shard.cache().saved(investment == null ? halfUnitsSaved : investment.earn(halfUnitsSaved));
+    shard.cache().savings().add(halfUnitsSaved);
   }
 
   @Override
@@ -76,11 +74,13 @@ final class RangeEvidence implements Evidence {
   public boolean mayDiffer(long now) {
     return ranges.stream().anyMatch(range -> range.unseen.rows() > 0)
         || collection.aheadUntil - now > 0
-        || shard.cache().isUncertain(collection, now);
+        || lifetime.isBrief()
+        || shard.cache().mayLag(collection.partition, now);
   }
 
   @Override
   public void discard() {
-    shard.evict(ranges);
+    ranges.forEach(shard::discard);
+    shard.weigh();
   }
 }

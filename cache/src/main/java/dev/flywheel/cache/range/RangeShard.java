@@ -1,22 +1,19 @@
 package dev.flywheel.cache.range;
 
-import dev.flywheel.cache.budget.Investment;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.flywheel.cache.change.Change;
+import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Lifetime;
-import dev.flywheel.cache.coherence.Staleness;
-import dev.flywheel.cache.coherence.Term;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.stats.Explanation;
 import dev.flywheel.protocol.paging.KeyRange;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +21,26 @@ import org.jspecify.annotations.Nullable;
  * under one lock.
  *
  * <p>Eviction takes this lock while it holds Caffeine's. So nothing here calls the heap budget
- * under the lock: changed ranges are gathered, and weighed once it is released.
+ * under the lock: whoever has changed the shard then calls {@link #weigh}.
  */
 final class RangeShard {
   /** Past this, reading the items would cost far more than filling the collections again. */
   private static final int MAX_UNPLACED = 2000;
 
   private final RangeCache cache;
+  private final Queue<Range> resized = new ConcurrentLinkedQueue<>();
+
+  @GuardedBy("this")
   private final RecentChanges recent;
-  private final Set<RangeFill> underWay = new HashSet<>();
-  private final Map<Object, RangeFill> joinable = new HashMap<>();
-  private Set<Range> resized = new HashSet<>();
+
+  @GuardedBy("this")
+  private final FillsUnderWay fills = new FillsUnderWay();
+
+  @GuardedBy("this")
   private @Nullable CollectionSet collections;
+
+  @GuardedBy("this")
+  private @Nullable Long allExpiredAt;
 
   RangeShard(RangeCache cache, RangeCaches shared) {
     this.cache = cache;
@@ -46,323 +51,226 @@ final class RangeShard {
     return cache;
   }
 
-  synchronized @Nullable Walk walk(RangeQuery query, long now, long maxAge) {
-    CollectionSet set = current(now);
-    ItemCollection collection = set.find(query.partition);
-    Walk walk = collection == null ? null : Walk.of(collection, query, now, maxAge);
-    if (collection == null || walk == null || !walk.usesRanges()) {
-      return null;
-    }
-    set.unplaced.check(query.partition, walk, now, maxAge);
-    walk.restOn(this, collection);
-    return walk;
-  }
-
-  synchronized @Nullable Walk walkStale(RangeQuery query, Staleness staleness) {
-    CollectionSet set = current(staleness.now());
-    ItemCollection collection = set.find(query.partition);
-    Walk walk = collection == null ? null : Walk.ofStale(collection, query, staleness);
-    return walk != null
-            && walk.usesRanges()
-            && walk.holes().isEmpty()
-            && !set.unplaced.mayLackConfirmed(query.partition, walk)
-        ? walk
-        : null;
-  }
-
-  synchronized @Nullable Lifetime lifetimeOf(RangeQuery query, long now) {
-    ItemCollection collection = current(now).find(query.partition);
-    Walk walk = collection == null ? null : Walk.ofAnyAge(collection, query);
-    return walk == null ? null : walk.lifetime();
+  synchronized @Nullable Walk walk(RangeQuery query, Predicate<Lifetime> suits) {
+    ItemCollection collection = current().find(query.partition);
+    return collection == null ? null : Walk.of(this, collection, query, suits);
   }
 
   synchronized Explanation.@Nullable OfPartition describe(long partition, KeyRange all, long now) {
-    ItemCollection collection = current(now).find(partition);
+    ItemCollection collection = current().find(partition);
     return collection == null || collection.isEmpty() ? null : collection.describe(all, now);
   }
 
-  synchronized void shorten(Term term) {
-    if (collections != null) {
-      collections.forEach(collection -> collection.shorten(term));
-    }
-  }
-
   synchronized boolean isHot(EntryKey partition, long now) {
-    ItemCollection collection = current(now).find(partition);
+    ItemCollection collection = current().find(partition);
     return collection != null && CollectionSet.isHot(collection.usedAt, now);
   }
 
-  synchronized @Nullable RangeFill join(RangeQuery query, long now, long maxAge) {
-    RangeFill fill = joinable.isEmpty() ? null : joinable.get(query.identity());
-    return fill != null && fill.mayBeJoined(now, maxAge) ? fill : null;
+  synchronized @Nullable RangeFill toJoin(RangeQuery query) {
+    return fills.toJoin(query);
   }
 
-  synchronized RangeFill start(RangeQuery query, long now) {
-    CollectionSet set = current(now);
-    RangeFill fill =
-        new RangeFill(query, recent.count(), set, cache.lifetime(query, set.generation(), now));
-    underWay.add(fill);
-    joinable.put(query.identity(), fill);
+  synchronized RangeFill start(RangeQuery query, long maxAge) {
+    CollectionSet set = current();
+    RangeFill fill = new RangeFill(query, set, cache.lifetime(query, cache.now()), maxAge);
+    fills.add(fill);
+    if (!cache.lags()) {
+      fills.fixAnswer(fill);
+    }
     return fill;
   }
 
-  /** Ends a fill, stores its page if it may, and returns the changes that the page may lack. */
-  Collection<RowChange> finish(
-      RangeFill fill, @Nullable FilledPage page, @Nullable Investment investment, long now) {
-    return change(
-        () -> {
-          underWay.remove(fill);
-          joinable.remove(fill.query.identity(), fill);
-          if (page == null) {
-            return List.of();
-          }
-          Map<EntryKey, RowChange> overlay = recent.missingFrom(fill, page);
-          for (FilledPage.Row row : page.rows()) {
-            if (!overlay.containsKey(row.item()) && cache.rowMayLag(row.item(), fill.startedAt)) {
-              overlay.put(row.item(), RowChange.unknown(row.item(), List.of(), now, 0));
-            }
-          }
-          if (!fill.overtaken && fill.target.isCurrent() && !fill.lifetime.hasExpired(now)) {
-            ItemCollection collection = fill.target.open(fill.query.partition, now);
-            collection.investment = investment != null ? investment : collection.investment;
-            Lifetime lifetime =
-                restsOnAnotherRead(fill, page, overlay)
-                    ? cache.brief(fill.lifetime)
-                    : fill.lifetime;
-            PageMerge.merge(
-                collection, fill.query, page, lifetime, overlay.values(), fill::shows, now);
-            fill.target.removeIfEmpty(collection);
-            cache.history().stored(fill.query.partition.id());
-          }
-          return overlay.values();
-        });
+  /** Gives a lagging index's page the changes that it may lack. */
+  synchronized void gather(RangeFill fill, Overlay overlay, Predicate<EntryKey> mayLag) {
+    fills.fixAnswer(fill);
+    overlay.gather(recent.new View(fill, cache.now()), mayLag);
+  }
+
+  /** Ends a fill, and stores what it has proved, unless that has been invalidated meanwhile. */
+  synchronized void finish(RangeFill fill, PageMerge.@Nullable Proved proved) {
+    List<Consumer<CollectionSet>> missed = fills.remove(fill);
+    if (proved == null || missed == null || !fill.target.isCurrent()) {
+      return;
+    }
+    long now = cache.now();
+    Lifetime lifetime = cache.stillAllowed(fill, proved);
+    if (!lifetime.hasExpired(now)) {
+      ItemCollection collection = fill.target.open(fill.query.partition, now);
+      PageMerge.merge(
+          collection, fill.query, new PageMerge.Proved(proved.page(), proved.asShown(), lifetime));
+      if (!proved.asShown()) {
+        collection.isAheadUntil(cache.visibleAt(now));
+      }
+      fill.target.removeIfEmpty(collection);
+      missed.forEach(step -> step.accept(fill.target));
+    }
   }
 
   /**
    * Applies a change.
    *
-   * @param proof for a change that is known, the item's generation. If another change has ended it,
-   *     we cannot tell which of the two reached this shard first.
+   * @param generation for a trusted change, the item's. If another change has ended it, we cannot
+   *     tell which of the two reached this shard first.
    * @return whether it left something to read in a collection that is being read
    */
-  boolean apply(RowChange change, @Nullable Generation proof, long now) {
-    return change(
-        () ->
-            apply(
-                proof == null || proof.isCurrent() ? change : change.downTo(Certainty.UNKNOWN),
-                now));
-  }
-
-  /** Applies a write whose outcome is unknown. Stale answers may do without it. */
-  void applyUnconfirmed(RowChange change, long now) {
-    run(
-        () -> {
-          makeRoomForUnplaced(now);
-          CollectionSet.BeforeWrite before = current(now).before(change.item());
-          var unused = apply(change, now);
-          before.keepForStaleAnswers();
-        });
+  synchronized boolean apply(RowChange change, @Nullable Generation generation, long partition) {
+    RowChange checked = generation == null || generation.isCurrent() ? change : change.untrusted();
+    if (cache.lags()) {
+      RowChange earlier = recentChangeOf(change.item());
+      remember(earlier == null ? checked : checked.after(earlier));
+    }
+    return place(checked, partition);
   }
 
   /** Fills an item's holes with what a read has shown, unless the item has changed since. */
-  void learn(RowChange read, Generation proof, @Nullable Lifetime whileUncertain, long now) {
-    run(
-        () -> {
-          if (!proof.isCurrent()) {
-            return;
-          }
-          CollectionSet set = current(now);
-          RowChange earlier = recent.find(read.item().id());
-          RowChange known =
-              earlier == null || !earlier.item().equals(read.item())
-                  ? read
-                  : earlier.resolvedBy(read);
-          if (whileUncertain != null) {
-            set.applyWhileUncertain(
-                known, whileUncertain, cache.uncertainUntil(now), CollectionSet.Ties.UNSHOWN, now);
-            return;
-          }
-          set.apply(known, CollectionSet.Ties.UNSHOWN, now);
-          if (earlier != null) {
-            remember(known, set);
-          }
-        });
+  synchronized void learn(RowChange read, Generation generation, long partition) {
+    if (generation.isCurrent()) {
+      RowChange earlier = recentChangeOf(read.item());
+      RowChange known = earlier == null ? read : earlier.resolvedBy(read);
+      if (earlier != null) {
+        remember(known);
+      }
+      var unused = place(known, partition);
+    }
   }
 
   /**
-   * A peer has written an item, and tells only its id and that of a scope.
+   * Applies a change of which only ids are known. If its item is not held here, it can leave no
+   * hole, so the collection goes where it may be now.
    *
-   * @param anywhere the scope stands for any partition
+   * @param anywhere it may be in any partition
    * @return the item's key, if it left something to read in a collection that is being read
    */
-  @Nullable EntryKey peerWrote(long scope, boolean anywhere, long item, long now) {
-    return change(
-        () -> {
-          overtake(fill -> anywhere || fill.query.partition.id() == scope);
-          CollectionSet set = current(now);
-          ItemCollection collection = set.find(scope);
-          RowChange earlier = recent.find(item);
-          EntryKey key = earlier != null ? earlier.item() : set.keyOf(item);
-          // In a table a row that is held stays in its place, and needs only its hole.
-          boolean stays = cache.isTable() && set.keyOf(item) != null;
-          if (anywhere && key == null) {
-            set.invalidate();
-          } else if (key == null || (cache.isTable() && !stays)) {
-            set.remove(collection);
-          }
-          if (key == null) {
-            return null;
-          }
-          List<Place> places =
-              anywhere
-                  ? List.of(Place.ANYWHERE)
-                  : collection == null || stays
-                      ? List.of()
-                      : List.of(new Place(collection.partition, null));
-          return apply(RowChange.unknown(key, places, now, cache.lagNanos()), now) ? key : null;
-        });
+  synchronized @Nullable EntryKey apply(Change.HashedKey ids, boolean anywhere) {
+    fills.overtake(fill -> anywhere || fill.query.partition.id() == ids.partition());
+    CollectionSet set = current();
+    ItemCollection collection = set.find(ids.partition());
+    RowChange earlier = recent.find(ids.id());
+    EntryKey key = earlier != null ? earlier.item() : set.keyOf(ids.id());
+    if (key == null) {
+      if (anywhere) {
+        set.invalidate();
+      }
+      set.remove(collection);
+      // A page that is on its way may hold the item's old row.
+      fills.missed(concernedBy(ids.partition()), stored -> stored.eraseItem(ids.id()));
+      return null;
+    }
+    // In a table a row that is held stays in its place, and needs only its hole.
+    List<Place> places =
+        anywhere
+            ? List.of(Place.ANYWHERE)
+            : collection == null || cache.isTable()
+                ? List.of()
+                : List.of(new Place(collection.partition, null));
+    RowChange change = RowChange.unknown(key, places, cache.visibleAt(cache.now()));
+    return apply(change, null, ids.partition()) ? key : null;
   }
 
-  /** Invalidates the collection of this partition, if it is held here. */
-  void invalidate(long partition, long now) {
-    run(
-        () -> {
-          overtake(fill -> fill.query.partition.id() == partition);
-          current(now).remove(current(now).find(partition));
-        });
-  }
-
-  synchronized void invalidateAll(long now) {
-    current(now).invalidate();
-  }
-
-  void evict(List<Range> ranges) {
-    run(() -> ranges.forEach(this::evictHeld));
-  }
-
-  /**
-   * The heap budget has let a range go. What that changes is weighed by the next change or sweep.
-   */
-  synchronized void evicted(Range range) {
-    evictHeld(range);
-    resized.remove(range);
-  }
-
-  void sweep(long now, long keptNanos) {
-    run(
-        () -> {
-          recent.sweep(underWay, now);
-          CollectionSet set = current(now);
-          set.unplaced.forgetBefore(set.isEmpty() ? now : now - keptNanos);
-        });
-  }
-
-  synchronized void close() {
-    recent.clear();
-    overtake(fill -> true);
-    if (collections != null) {
-      collections.invalidate();
+  /** Ends the hits of the collections that hold an item, which may be about to change. */
+  synchronized void expireAround(RowChange unconfirmed, long now) {
+    current().slotsOf(unconfirmed.item()).forEach(slot -> expire(slot.collection, now));
+    RowChange earlier = recentChangeOf(unconfirmed.item());
+    if (earlier != null) {
+      remember(earlier.unknownIn(earlier.places()));
     }
   }
 
-  /**
-   * Whether the page is taken to lack a new row rightly because another read found that row in the
-   * index. That read may have reached a replica which is further ahead.
-   */
-  private static boolean restsOnAnotherRead(
-      RangeFill fill, FilledPage page, Map<EntryKey, RowChange> overlay) {
-    if (page.rows().isEmpty() || overlay.isEmpty()) {
-      return false;
-    }
-    Set<EntryKey> rows = page.rows().stream().map(FilledPage.Row::item).collect(Collectors.toSet());
-    return overlay.values().stream()
-        .filter(change -> !change.places().isEmpty() && !rows.contains(change.item()))
-        .anyMatch(
-            change -> change.isShownTo(fill.startedAt) && !change.isVisibleTo(fill.startedAt));
+  /** The same for one partition, if it is held here. */
+  synchronized void expire(long partition, long now) {
+    expire(current().find(partition), now);
   }
 
-  private boolean apply(RowChange change, long now) {
-    makeRoomForUnplaced(now);
-    CollectionSet set = current(now);
-    RowChange earlier = recent.find(change.item().id());
-    RowChange both =
-        earlier == null || !earlier.item().equals(change.item()) ? change : change.after(earlier);
-    if (earlier != null || cache.lagNanos() > 0 || !underWay.isEmpty()) {
-      remember(both, set);
-    }
-    return set.apply(change, CollectionSet.Ties.UNSHOWN, now);
-  }
-
-  /** Gives up as little as it can: in an outage the hits, and otherwise what has expired. */
-  private void makeRoomForUnplaced(long now) {
-    CollectionSet set = current(now);
-    if (set.unplaced.size() < MAX_UNPLACED) {
-      return;
-    }
-    if (set.unplaced.unconfirmedCount() > MAX_UNPLACED / 2) {
-      set.forEach(collection -> collection.expire(now));
-      set.unplaced.forgetUnconfirmed();
-      return;
-    }
-    set.forEach(collection -> collection.evictExpired(now));
-    set.unplaced.forgetBefore(now - cache.longestTtl());
-    if (set.unplaced.size() > MAX_UNPLACED / 2) {
-      set.invalidate();
+  /** The same for all, which are then uncertain. So they need it once, and not for each write. */
+  synchronized void expireAll(long now) {
+    if (allExpiredAt == null || now - allExpiredAt > Coherence.UNKNOWN_OUTCOME.toNanos() / 2) {
+      allExpiredAt = now;
+      shorten(lifetime -> lifetime.expiredBy(now));
     }
   }
 
-  private void remember(RowChange change, CollectionSet set) {
-    if (cache.isClosed() || !recent.add(change, set.generation())) {
-      overtake(fill -> true);
-      cache.forgot(change);
-    }
+  synchronized void shorten(UnaryOperator<Lifetime> change) {
+    current().forEach(collection -> collection.shorten(change));
   }
 
-  private void overtake(Predicate<RangeFill> which) {
-    underWay.forEach(fill -> fill.overtaken |= which.test(fill));
+  synchronized void invalidateAll() {
+    current().invalidate();
   }
 
-  private void evictHeld(Range range) {
+  /** Forgets a range that the heap budget has let go, or that has turned out to be wrong. */
+  synchronized void discard(Range range) {
     if (!range.isRemoved()) {
-      range.collection.evict(range);
+      range.collection.discard(range);
       range.collection.owner().removeIfEmpty(range.collection);
     }
   }
 
-  private CollectionSet current(long now) {
-    if (collections == null || !collections.isCurrent()) {
-      collections =
-          new CollectionSet(cache.hasTies(), cache.generation(), range -> resized.add(range), now);
-    }
-    return collections;
+  synchronized void sweep(long now, long keptNanos) {
+    recent.forgetVisibleAt(fills.oldestStart(now));
+    CollectionSet set = current();
+    set.unplaced.forgetBefore(set.isEmpty() ? now : now - keptNanos);
   }
 
-  private void run(Runnable action) {
-    var unused =
-        change(
-            () -> {
-              action.run();
-              return null;
-            });
+  synchronized void close() {
+    recent.clear();
+    fills.overtake(fill -> true);
+    invalidateAll();
   }
 
-  private <T extends @Nullable Object> T change(Supplier<T> action) {
-    T result;
-    Set<Range> toWeigh = Set.of();
-    synchronized (this) {
-      result = action.get();
-      if (!resized.isEmpty()) {
-        toWeigh = resized;
-        resized = new HashSet<>();
-      }
-    }
-    for (Range range : toWeigh) {
+  /** Tells the heap budget of the ranges that have changed. Never call this under the lock. */
+  void weigh() {
+    for (Range next; (next = resized.poll()) != null; ) {
+      Range range = next;
       cache
           .heap()
           .update(
               range,
               () -> range.isRemoved() ? null : new WeighedRange(this, range, range.weight()));
     }
-    return result;
+  }
+
+  /** Applies a change to the collections, and later to the pages that are on their way. */
+  @GuardedBy("this")
+  private boolean place(RowChange change, long partition) {
+    long now = cache.now();
+    if (current().unplaced.size() >= MAX_UNPLACED) {
+      invalidateAll();
+    }
+    fills.missed(concernedBy(partition), stored -> stored.apply(change, now));
+    return current().apply(change, now);
+  }
+
+  /** An item keeps its partition in a table or a local index, but can leave a global index's. */
+  private Predicate<RangeFill> concernedBy(long partition) {
+    return fill -> cache.isGlobalIndex() || fill.query.partition.id() == partition;
+  }
+
+  @GuardedBy("this")
+  private @Nullable RowChange recentChangeOf(EntryKey item) {
+    RowChange found = recent.find(item.id());
+    return found != null && found.item().equals(item) ? found : null;
+  }
+
+  @GuardedBy("this")
+  private void remember(RowChange change) {
+    if (cache.isClosed() || !recent.add(change, current().generation())) {
+      fills.overtake(fill -> true);
+      cache.cannotLay(change);
+    }
+  }
+
+  private static void expire(@Nullable ItemCollection collection, long now) {
+    if (collection != null) {
+      collection.shorten(lifetime -> lifetime.expiredBy(now));
+    }
+  }
+
+  @GuardedBy("this")
+  private CollectionSet current() {
+    if (collections == null || !collections.isCurrent()) {
+      collections =
+          new CollectionSet(cache.hasTies(), cache.generation(), resized::add, cache.now());
+    }
+    return collections;
   }
 }

@@ -2,6 +2,11 @@ package dev.flywheel.cache.range;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flywheel.cache.change.Change;
+import dev.flywheel.cache.change.Image;
+import dev.flywheel.cache.change.KeyHints;
+import dev.flywheel.cache.change.Stamp;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.peer.Scope;
@@ -62,55 +67,46 @@ record RowKeys(
         Integer.MAX_VALUE);
   }
 
-  RowChange rowChange(Change change, long now, long lagNanos) {
-    KeyHints hints = change.hints();
-    boolean mayHaveEntered = hints.mayHaveEntered(source.key(), table.key());
-    ItemBytes row = null;
-    List<Place> places = List.of();
-    if (change.item() != null) {
-      Item key = change.item().decode(source::isKey);
-      if (source.key().values(key) != null) {
-        row = rowOf(change.item());
-        places = List.of(placeOf(key, change.partition()));
-      }
-    } else if (change.certainty() == Certainty.UNKNOWN
-        && (mayHaveEntered || (!source.isGlobalIndex() && hints.mayHaveKey(source.key())))) {
-      // An outside write may have moved the item in a local index. Finding out costs little, since
-      // it concerns the readers of one partition.
-      places = List.of(placeOf(hints.values(), change.partition()));
+  /** How a change looks from here. */
+  RowChange rowChange(Change change, Change.WholeKey key, boolean mustShow, long visibleAt) {
+    Stamp stamp = change.stamp();
+    Lifetime lifetime = stamp == null ? null : stamp.lifetime();
+    if (change.image().known()) {
+      ItemBytes item = change.image().item();
+      return shown(key.item(), item, key.partition(), lifetime, mustShow, visibleAt);
     }
-    Arrival arrival =
-        new Arrival(
-            now,
-            now + lagNanos,
-            mayHaveEntered && !places.isEmpty() ? Arrival.Kind.MOVED : Arrival.Kind.STAYED,
-            row == null ? null : places.get(0),
-            change.certainty() == Certainty.KNOWN || change.fromStream());
-    return new RowChange(
-        change.key(),
-        change.certainty(),
-        row,
-        places,
-        Arrivals.of(arrival, change.fromStream()),
-        change.fromStream(),
-        change.knownAt(),
-        now + lagNanos);
+    return new RowChange(key.item(), Image.UNKNOWN, null, placesEntered(key), mustShow, visibleAt);
   }
 
-  /** What a consistent read of an item has shown. */
+  /** What a read of an item has shown. */
   RowChange rowChange(Entry read, long now) {
-    ItemBytes item = read.item();
-    Item key = item == null ? Item.EMPTY : item.decode(source::isKey);
-    boolean isHere = item != null && source.key().values(key) != null;
-    return new RowChange(
-        read.key(),
-        Certainty.KNOWN,
-        item != null && isHere ? rowOf(item) : null,
-        isHere ? List.of(placeOf(key, null)) : List.of(),
-        Arrivals.of(new Arrival(now, now, Arrival.Kind.MOVED), false),
-        false,
-        read.lifetime().bornAt(),
-        now);
+    return shown(read.key(), read.item(), null, read.lifetime(), false, now);
+  }
+
+  private RowChange shown(
+      EntryKey key,
+      @Nullable ItemBytes item,
+      @Nullable EntryKey tablePartition,
+      @Nullable Lifetime lifetime,
+      boolean mustShow,
+      long visibleAt) {
+    Item rowKey = item == null ? Item.EMPTY : item.decode(source::isKey);
+    if (item == null || source.key().values(rowKey) == null) {
+      return new RowChange(key, Image.ABSENT, lifetime, List.of(), mustShow, visibleAt);
+    }
+    List<Place> place = List.of(placeOf(rowKey, tablePartition));
+    return new RowChange(key, Image.of(rowOf(item)), lifetime, place, mustShow, visibleAt);
+  }
+
+  /** Where a write may have brought an item, going by its request alone. */
+  private List<Place> placesEntered(Change.WholeKey key) {
+    KeyHints hints = key.hints();
+    // An outside write may have moved the item in a local index. Finding out costs little, since
+    // it concerns the readers of one partition.
+    boolean mayBeNew =
+        hints.mayHaveEntered(source.key(), table.key())
+            || (!source.isGlobalIndex() && hints.mayHaveKey(source.key()));
+    return mayBeNew ? List.of(placeOf(hints.values(), key.partition())) : List.of();
   }
 
   private ItemBytes rowOf(ItemBytes item) {

@@ -10,10 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** One item's place in a collection. */
 final class Slot {
   /** This object, its place in its range's list, and its node and boxed key in the map of items. */
-  private static final int OVERHEAD = 40 + 6 + 40 + 24;
-
-  /** What was here before such writes: a row, or none. */
-  record Confirmed(@Nullable ItemBytes row) {}
+  private static final int OVERHEAD = 32 + 6 + 40 + 24;
 
   final ItemCollection collection;
   final byte[] position;
@@ -21,9 +18,6 @@ final class Slot {
 
   /** Null for a hole: the item may be here, with contents that are unknown, or it may not. */
   @Nullable ItemBytes row;
-
-  /** Set in a hole that only writes of unknown outcome have made. */
-  @Nullable Confirmed confirmed;
 
   /** The next slot whose item has the same id. An item has several only while some are holes. */
   @Nullable Slot next;
@@ -47,10 +41,10 @@ final class Slot {
   }
 
   int weight() {
-    ItemBytes held = confirmed == null ? row : confirmed.row();
+
     return OVERHEAD
         + HeapBudget.ofArray(position.length)
         + item.heapBytes()
-        + (held == null ? 0 : held.heapBytes());
+        + (row == null ? 0 : row.heapBytes());
   }
 }

@@ -3,7 +3,6 @@ package dev.flywheel.cache.range;
 import static java.util.Objects.requireNonNull;
 
 import dev.flywheel.cache.coherence.Lifetime;
-import dev.flywheel.cache.coherence.Staleness;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.item.Evidence;
 import dev.flywheel.protocol.paging.KeyRange;
@@ -20,124 +19,33 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's way through a collection: the rows of its page, unless it met holes. */
 public final class Walk {
-  private final List<Slot> slots = new ArrayList<>();
   private final List<ItemBytes> rows = new ArrayList<>();
   private final Set<EntryKey> holes = new LinkedHashSet<>();
   private final List<Range> ranges = new ArrayList<>(2);
   private int scanned;
   private long bytes;
-  private @Nullable Lifetime lifetime;
-  private long oldestRange;
   private boolean full;
   private @Nullable Item cutAt;
+  private @Nullable Lifetime lifetime;
   private @Nullable RangeEvidence evidence;
-
-  /** What a walk makes of pages near 1 MB, and of holes. */
-  private enum Purpose {
-    HIT,
-    /** It ends early if changes take the page near 1 MB. */
-    DRAFT,
-    /** It takes a hole for what was there before writes of unknown outcome. */
-    STALE
-  }
 
   private Walk() {}
 
   /**
-   * Walks from the query's start.
+   * Walks from the query's start, through ranges whose lifetimes suit its reader.
    *
-   * @return null if it cannot be sure of the page
+   * @return null if it cannot be sure of the page, even apart from holes
    */
-  static @Nullable Walk of(ItemCollection collection, RangeQuery query, long now, long maxAge) {
-    return fromStart(collection, query, Purpose.HIT, lifetime -> lifetime.suits(now, maxAge));
-  }
-
-  /** The same, for a reader who takes it in place of the backend's failure. */
-  static @Nullable Walk ofStale(ItemCollection collection, RangeQuery query, Staleness staleness) {
-    return fromStart(collection, query, Purpose.STALE, staleness::accepts);
-  }
-
-  /** The same, through ranges of any age. */
-  static @Nullable Walk ofAnyAge(ItemCollection collection, RangeQuery query) {
-    return fromStart(collection, query, Purpose.HIT, lifetime -> true);
-  }
-
-  private static @Nullable Walk fromStart(
-      ItemCollection collection, RangeQuery query, Purpose purpose, Predicate<Lifetime> suits) {
+  static @Nullable Walk of(
+      RangeShard shard, ItemCollection collection, RangeQuery query, Predicate<Lifetime> suits) {
     KeyRange keys = keysAfterStart(collection, query);
-    if (keys == null) {
+    Walk walk = new Walk();
+    if (keys == null || keys.isEmpty() || !walk.cover(collection, keys, query, suits)) {
       return null;
     }
-    LongPage known = null;
-    for (LongPage page : collection.longPages) {
-      known = page.beginsWith(keys, query.direction) && suits.test(page.lifetime()) ? page : known;
-    }
-    return over(collection, keys, query, known, purpose, suits);
-  }
-
-  /** Walks a page that has just been read, and ends it early if changes take it near 1 MB. */
-  static @Nullable Walk ofDraft(
-      ItemCollection collection, PageMerge.Merged merged, RangeQuery query) {
-    return over(
-        collection, merged.keys(), query, merged.longPage(), Purpose.DRAFT, lifetime -> true);
-  }
-
-  /** Walks these keys, using only the ranges that suit. */
-  private static @Nullable Walk over(
-      ItemCollection collection,
-      KeyRange keys,
-      RangeQuery query,
-      @Nullable LongPage known,
-      Purpose purpose,
-      Predicate<Lifetime> suits) {
-    Walk walk = new Walk();
-    Direction direction = query.direction;
-    KeyRange rest = keys;
-    if (known != null && known.cutAt() != null && !direction.after(keys, known.span()).isEmpty()) {
-      rest = known.span();
-      walk.cutAt = known.cutAt();
-      walk.limitTo(known.lifetime());
-    }
-    while (!rest.isEmpty()) {
-      Range range = collection.first(rest, direction);
-      if (range == null || !suits.test(range.lifetime())) {
-        return null;
-      }
-      walk.enter(range, query.limit());
-      List<Slot> ahead = range.slotsIn(rest);
-      for (int i = 0; i < ahead.size() && !walk.full; i++) {
-        Slot slot = ahead.get(direction == Direction.FORWARD ? i : ahead.size() - 1 - i);
-        if (purpose == Purpose.STALE && slot.confirmed != null) {
-          if (slot.confirmed.row() == null) {
-            continue;
-          }
-          slot = new Slot(collection, slot.position, slot.item, slot.confirmed.row());
-        }
-        walk.add(slot, query.limit());
-        if (PageLimits.isNearlyFull(walk.scanned, walk.bytes)
-            && (known == null || !known.span().contains(slot.position))) {
-          if (purpose != Purpose.DRAFT) {
-            return null;
-          }
-          walk.full = true;
-        }
-        // The next page starts after the last row, so that row must have its true place among ties.
-        if (walk.full
-            && collection.owner().hasTies()
-            && walk.holes.isEmpty()
-            && !collection.isOrdered(Ranks.sortKeyOf(slot.position))) {
-          return null;
-        }
-      }
-      if (walk.full) {
-        break;
-      }
-      rest = direction.after(rest, range.bounds());
-    }
-    if (collection.owner().hasTies() && walk.holes.isEmpty()) {
-      Ranks.orderUnranked(walk.slots, direction);
-    }
-    walk.slots.forEach(slot -> walk.rows.add(requireNonNull(slot.row)));
+    Lifetime lifetime = requireNonNull(walk.lifetime);
+    collection.owner().unplaced.forEachIn(query.partition, lifetime.bornAt(), walk.holes::add);
+    walk.evidence = new RangeEvidence(shard, collection, walk.ranges, lifetime);
     return walk;
   }
 
@@ -156,55 +64,63 @@ public final class Walk {
     return bytes;
   }
 
-  /** The page's {@code LastEvaluatedKey}: null if it reached the end. */
-  public @Nullable ItemBytes lastKey(PageSource source) {
+  /** It must have met no holes. */
+  public Page page(PageSource source) {
     if (full) {
-      return rows.isEmpty() ? null : rows.get(rows.size() - 1).retain(source::isKey);
+      ItemBytes lastKey = rows.isEmpty() ? null : rows.get(rows.size() - 1).retain(source::isKey);
+      return new Page(rows, lastKey, bytes);
     }
-    return cutAt == null ? null : ItemBytes.of(cutAt);
+    return new Page(rows, cutAt == null ? null : ItemBytes.of(cutAt), bytes);
   }
 
-  /** What a walk of the shared cache rests on. */
   public Evidence evidence() {
     return requireNonNull(evidence);
   }
 
   /** Shortens the life of its evidence, for a reader with a shorter lifetime than the ranges'. */
-  public void expireAfter(long nanos) {
-    requireNonNull(evidence).expireAfter(nanos);
+  public void shorten(Lifetime shorter) {
+    requireNonNull(evidence).shorten(shorter);
   }
 
-  void restOn(RangeShard shard, ItemCollection collection) {
-    evidence = new RangeEvidence(shard, collection, ranges, requireNonNull(lifetime));
-  }
-
-  /** Null if it used no range. */
-  @Nullable Lifetime lifetime() {
-    return lifetime;
-  }
-
-  /** False only if the walk had no keys to cover. */
-  boolean usesRanges() {
-    return !ranges.isEmpty();
-  }
-
-  boolean usesRangesBornBy(long time) {
-    return usesRanges() && oldestRange - time <= 0;
-  }
-
-  void addHole(EntryKey item) {
-    holes.add(item);
-  }
-
-  void limitTo(Lifetime other) {
-    lifetime = lifetime == null ? other : lifetime.and(other);
+  /**
+   * Returns false at a gap, and near 1 MB unless the backend has shown where that ends the page.
+   */
+  private boolean cover(
+      ItemCollection collection, KeyRange keys, RangeQuery query, Predicate<Lifetime> suits) {
+    Direction direction = query.direction;
+    LongPage known = null;
+    for (LongPage page : collection.longPages) {
+      known = page.beginsWith(keys, direction) && suits.test(page.lifetime()) ? page : known;
+    }
+    KeyRange rest = keys;
+    if (known != null && known.cutAt() != null && !direction.after(keys, known.span()).isEmpty()) {
+      rest = known.span();
+      cutAt = known.cutAt();
+      lifetime = known.lifetime();
+    }
+    while (!rest.isEmpty() && !full) {
+      Range range = collection.first(rest, direction);
+      if (range == null || !suits.test(range.lifetime())) {
+        return false;
+      }
+      enter(range, query.limit());
+      List<Slot> ahead = range.slotsIn(rest);
+      for (int i = 0; i < ahead.size() && !full; i++) {
+        Slot slot = ahead.get(direction == Direction.FORWARD ? i : ahead.size() - 1 - i);
+        add(slot, query.limit());
+        if (PageLimits.isNearlyFull(scanned, bytes)
+            && (known == null || !known.span().contains(slot.position))) {
+          return false;
+        }
+      }
+      rest = direction.after(rest, range.bounds());
+    }
+    return true;
   }
 
   private void enter(Range range, int limit) {
-    long bornAt = range.lifetime().bornAt();
-    oldestRange = ranges.isEmpty() || bornAt - oldestRange < 0 ? bornAt : oldestRange;
     ranges.add(range);
-    limitTo(range.lifetime());
+    lifetime = lifetime == null ? range.lifetime() : lifetime.and(range.lifetime());
     int unseen = Math.min(range.unseen.rows(), limit - scanned);
     if (unseen > 0) {
       scanned += unseen;
@@ -217,7 +133,7 @@ public final class Walk {
     if (slot.row == null) {
       holes.add(slot.item);
     } else {
-      slots.add(slot);
+      rows.add(slot.row);
       bytes += slot.row.size();
     }
     // The size ends a page only where the backend has shown it to.
@@ -234,13 +150,11 @@ public final class Walk {
     if (!collection.owner().hasTies()) {
       return query.direction.after(query.bounds, sameKey);
     }
-    Slot slot = PageMerge.slotAt(collection, start);
+    Slot slot = collection.slotOf(start.item(), start.sortKey());
     if (slot != null) {
       return query.direction.after(query.bounds, slot.cell());
     }
     // With no rows at its key, its place among them does not matter.
-    boolean alone =
-        collection.covers(sameKey) && collection.firstSlot(sameKey, query.direction) == null;
-    return alone ? query.direction.from(query.bounds, sameKey) : null;
+    return collection.hasNoRows(sameKey) ? query.direction.from(query.bounds, sameKey) : null;
   }
 }

@@ -40,7 +40,7 @@ record WeighedRange(RangeShard shard, Range range, int weight) implements Reside
   @Override
   public boolean removed(boolean replaced) {
     if (!replaced) {
-      shard.evicted(range);
+      shard.discard(range);
     }
     return !replaced;
   }

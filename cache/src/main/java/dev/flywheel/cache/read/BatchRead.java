@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.budget.Payer;
-import dev.flywheel.cache.coherence.Staleness;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.fill.Fill;
 import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
@@ -31,11 +30,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * BatchGetItem, served key by key. Each comes from the cache, from a fill, or from one request for
- * all that is left, which is sent as the client wrote it.
+ * the tables that are not cached, which is sent as the client wrote it.
  */
 final class BatchRead extends Read {
   /**
@@ -46,16 +46,15 @@ final class BatchRead extends Read {
     final @Nullable CachedTable cached;
     final Map<EntryKey, Item> missed = new LinkedHashMap<>();
     final Map<EntryKey, CompletableFuture<Fill.Outcome>> filling = new LinkedHashMap<>();
-    final List<Item> uncached = new ArrayList<>();
+    final List<Item> uncached;
     final BatchBody.OfTable answers;
 
     Part(TableReads reads, @Nullable CachedTable cached, BatchBody body) {
       this.reads = reads;
       this.cached = cached;
       answers = body.table(reads, reads.keys().size());
-      if (cached == null) {
-        uncached.addAll(reads.keys());
-      } else {
+      uncached = cached == null ? reads.keys() : List.of();
+      if (cached != null) {
         reads.keys().forEach(key -> missed.put(cached.itemKey(key), key));
       }
     }
@@ -122,7 +121,7 @@ final class BatchRead extends Read {
   }
 
   @Override
-  @Nullable CompletableFuture<Reply> fill() {
+  CompletableFuture<Reply> fill() {
     long now = cache.now();
     for (HitPart hit : hits) {
       if (HitCounter.count(hit, now, cache)) {
@@ -132,13 +131,13 @@ final class BatchRead extends Read {
     List<CompletableFuture<?>> waits = new ArrayList<>();
     for (Part part : parts) {
       if (part.cached != null) {
-        startFills(part, part.cached);
+        part.missed.keySet().forEach(cache.hotKeys()::sample);
+        part.filling.putAll(
+            cache.itemFills().many(part.cached, part.missed.keySet(), false, maxAge(), spending));
         waits.addAll(part.filling.values());
       }
     }
-    if (hits.isEmpty() && waits.isEmpty()) {
-      return null;
-    }
+
     CompletableFuture<@Nullable Reply> rest = sendUncached();
     waits.add(rest);
     return Threads.resume(
@@ -161,7 +160,7 @@ final class BatchRead extends Read {
   boolean acceptsStale() {
     boolean any = false;
     for (Part part : parts) {
-      any |= part.cached != null && part.cached.staleWindow().admit(request.cacheControl()) > 0;
+      any |= part.cached != null && part.cached.staleIfError().admit(request.cacheControl()) > 0;
     }
     return any;
   }
@@ -174,31 +173,23 @@ final class BatchRead extends Read {
             .many(
                 part.table(),
                 List.of(requireNonNull(part.item())),
+                true,
                 CacheControl.ANY_AGE,
-                Payer.NOBODY,
                 background());
   }
 
   @Override
-  boolean backendMayLag() {
+  boolean needsStrongRead() {
     for (Part part : parts) {
       CachedTable cached = part.cached;
       if (cached != null
-          && part.reads.keys().stream().anyMatch(key -> mustFill(cached, cached.itemKey(key)))) {
+          && part.reads.keys().stream()
+              .map(key -> cached.scopeOf(cached.itemKey(key)))
+              .anyMatch(cache.coherence()::needsStrongRead)) {
         return true;
       }
     }
     return false;
-  }
-
-  @Override
-  void countUncached() {
-    for (Part part : parts) {
-      if (part.cached != null) {
-        countUncached(
-            part.cached, part.uncached.size() * part.cached.batchPolicy().typicalHalfUnits());
-      }
-    }
   }
 
   @Override
@@ -226,41 +217,6 @@ final class BatchRead extends Read {
     return found != null;
   }
 
-  private void startFills(Part part, CachedTable cached) {
-    List<EntryKey> needed = new ArrayList<>();
-    List<EntryKey> optional = new ArrayList<>();
-    for (EntryKey key : part.missed.keySet()) {
-      cache.hotKeys().sample(key);
-      (mustFill(cached, key) || cache.fills().isUnderWay(key, maxAge()) ? needed : optional)
-          .add(key);
-    }
-    Payer payer =
-        optional.isEmpty()
-            ? null
-            : cache
-                .choice()
-                .payer(
-                    cached,
-                    cached.batchPolicy(),
-                    optional.stream().map(EntryKey::id).toList(),
-                    request.cacheControl());
-    if (payer != null) {
-      needed.addAll(optional);
-    } else {
-      for (EntryKey key : optional) {
-        Item primaryKey = requireNonNull(part.missed.get(key));
-        part.uncached.add(primaryKey);
-        if (maxAge() != CacheControl.ANY_AGE) {
-          ItemLookup.discardOlder(cache, cached, key, primaryKey);
-        }
-      }
-    }
-    part.filling.putAll(
-        cache
-            .itemFills()
-            .many(cached, needed, maxAge(), payer == null ? Payer.NOBODY : payer, spending));
-  }
-
   private CompletableFuture<@Nullable Reply> sendUncached() {
     ObjectNode tables = Json.object();
     for (Part part : parts) {
@@ -278,7 +234,6 @@ final class BatchRead extends Read {
             reply -> {
               if (reply.isOk()) {
                 spending.add(reply);
-                countUncached();
               }
               return reply;
             });
@@ -314,14 +269,14 @@ final class BatchRead extends Read {
   /** Answers the unprocessed keys that it can from what has expired, and says whether any. */
   private boolean answerStale(Part part, BatchBody.OfTable answers, long now) {
     CachedTable cached = part.cached;
-    Staleness staleness = cached == null ? null : staleness(cached, now);
-    if (cached == null || staleness == null || staleness.pastExpiry() == 0) {
+    if (cached == null) {
       return false;
     }
+    Predicate<Lifetime> accepted = staleAccepted(cached, now);
     return answers.answerUnprocessed(
         primaryKey -> {
           EntryKey key = cached.itemKey(primaryKey);
-          ItemLookup.Stale found = ItemLookup.findStale(cache, cached, key, staleness);
+          ItemLookup found = ItemLookup.findStale(cache, cached, key, accepted);
           if (found != null) {
             answers.add(key, found.item());
           }
@@ -334,7 +289,7 @@ final class BatchRead extends Read {
     Entry entry = outcome.entry();
     if (entry != null) {
       CachedTable cached = requireNonNull(part.cached);
-      cached.batchPolicy().observe(entry.halfUnits());
+
       cached.stats().of(Shape.BATCH_GET_ITEM).served(entry.halfUnits());
       part.answers.add(key, entry.item());
       return;
@@ -343,9 +298,5 @@ final class BatchRead extends Read {
     if (!outcome.reply().isOk()) {
       failures.add(Unanswered.failure(outcome.reply()));
     }
-  }
-
-  private boolean mustFill(CachedTable cached, EntryKey key) {
-    return cache.choice().mustFill(cached.scopeOf(key));
   }
 }

@@ -3,10 +3,6 @@ package dev.flywheel.cache.read;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.budget.FillPolicy;
-import dev.flywheel.cache.budget.Payer;
-import dev.flywheel.cache.coherence.Generation;
-import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.fill.Fill;
 import dev.flywheel.cache.fill.Fills;
 import dev.flywheel.cache.fill.Spending;
@@ -47,7 +43,7 @@ final class ExactPageRead extends Read {
   private final CachedSource source;
   private final PageRequest page;
   private final Scope scope;
-  private final FillPolicy policy;
+
   private final EntryKey key;
 
   /** The partition is null for a scan. */
@@ -64,7 +60,7 @@ final class ExactPageRead extends Read {
     this.page = page;
     // A write does not tell which partition of a global index its item has left.
     scope = partition == null || source.isGlobalIndex() ? source.scans() : partition;
-    policy = partition == null ? source.scanPolicy() : source.queryPolicy();
+
     ObjectNode parameters = parameters().put("Operation", request.operation().wireName());
     key = EntryKey.ofRequest(table.schema(), Json.sortedBytes(parameters.remove(NOT_IN_KEY)));
   }
@@ -87,100 +83,55 @@ final class ExactPageRead extends Read {
   @Override
   String countMiss(long now) {
     return countMiss(
-        table, CacheKind.QUERY, key.id(), cache.missReasons().ofPage(source, key, scope, now));
+        table, CacheKind.QUERY, key.id(), cache.missReasons().ofPage(table, key, scope, now));
   }
 
   @Override
-  @Nullable CompletableFuture<Reply> fill() {
-    boolean free =
-        source.isGlobalIndex() || backendMayLag() || cache.fills().isUnderWay(key, maxAge());
-    Payer payer =
-        free
-            ? Payer.NOBODY
-            : cache.choice().payer(table, policy, List.of(key.id()), request.cacheControl());
-    if (payer == null) {
-      Entry older = cache.entries().peek(key);
-      if (older != null) {
-        older.evidence().discard();
-      }
-      return null;
-    }
-    return fill(payer);
-  }
-
-  /** Answers from the entry or a fill, for a miss that has been counted and paid for. */
-  CompletableFuture<Reply> fill(Payer payer) {
-    return Threads.resume(send(maxAge(), payer, spending), request.caller())
-        .thenCompose(this::answer);
+  CompletableFuture<Reply> fill() {
+    return Threads.resume(send(maxAge(), spending), request.caller()).thenCompose(this::answer);
   }
 
   @Override
   @Nullable Body stale(long now) {
-    Entry entry = cache.entries().stale(key, staleness(table, now));
-    return entry == null ? null : body(entry);
+    Entry entry = cache.entries().kept(key);
+    return entry != null && staleAccepted(table, now).test(entry.lifetime()) ? body(entry) : null;
   }
 
   @Override
   void refresh(HitPart part) {
-    var unused = send(CacheControl.ANY_AGE, Payer.NOBODY, background());
+    var unused = send(CacheControl.ANY_AGE, background());
   }
 
   @Override
-  boolean backendMayLag() {
-    return cache.choice().mustFill(scope);
+  boolean needsStrongRead() {
+    return !source.isGlobalIndex() && cache.coherence().needsStrongRead(scope);
   }
 
-  @Override
-  boolean fillsConsistently() {
-    return !source.isGlobalIndex();
-  }
-
-  @Override
-  void countUncached() {
-    countUncached(table, policy.typicalHalfUnits());
-  }
-
-  private CompletableFuture<Fill.Outcome> send(long maxAge, Payer payer, Spending paid) {
-    Fills.Claim claim = cache.fills().claim(key, scope, this::lifetime, maxAge);
+  private CompletableFuture<Fill.Outcome> send(long maxAge, Spending paid) {
+    Fills.Claim claim =
+        cache.fills().claim(key, scope, source.isGlobalIndex(), source::longestLifetime, maxAge);
+    Fill fill = claim.fill();
     if (claim.leads()) {
-      Request fill =
-          paid.request(
-              request.operation(), parameters().put("ConsistentRead", fillsConsistently()));
+      ObjectNode read = parameters().put("ConsistentRead", fill.isStrong());
       Unawaited.logFailureOf(
           cache
-              .forwarder()
-              .send(fill)
-              .exceptionally(Unanswered::after)
-              .thenAccept(
-                  reply -> cache.fills().finish(claim.fill(), reply, content(reply, paid), payer)));
+              .sender()
+              .send(table, paid.request(request.operation(), read))
+              .thenAccept(reply -> cache.fills().finish(fill, reply, entryOf(fill, reply, paid))));
     }
-    return claim.fill().outcome();
+    return fill.outcome();
   }
 
-  private Lifetime lifetime(Generation generation, long startedAt) {
-    Lifetime full = cache.coherence().lifetime(scope, generation, source.term(), startedAt);
-    return source.isGlobalIndex() ? cache.coherence().inIndex(full, scope) : full;
-  }
-
-  private Entry.@Nullable Content content(Reply reply, Spending paid) {
+  private @Nullable Entry entryOf(Fill fill, Reply reply, Spending paid) {
     if (!reply.isOk()) {
-      cache.tables().refused(table, reply);
       return null;
     }
     try {
       Result result = reply.result();
-      int factor = fillsConsistently() ? 2 : 1;
+      byte[] body = result.pageWithoutCapacity(page.select() != Select.COUNT);
       int halfUnits =
-          Math.max(
-              1,
-              paid.add(table, reply, factor * CapacityUnits.readHalves(result.itemBytes()))
-                  / factor);
-      policy.observe(halfUnits);
-      return new Entry.Content(
-          CacheKind.QUERY,
-          result.pageWithoutCapacity(page.select() != Select.COUNT),
-          null,
-          halfUnits);
+          paid.add(table, reply, fill.isStrong(), CapacityUnits.readHalves(result.itemBytes()));
+      return cache.fills().entryOf(fill, new Entry.Content(CacheKind.QUERY, body, null, halfUnits));
     } catch (DynamoException unreadable) {
       return null;
     }

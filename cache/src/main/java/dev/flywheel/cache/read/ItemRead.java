@@ -2,7 +2,6 @@ package dev.flywheel.cache.read;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.flywheel.cache.budget.Payer;
 import dev.flywheel.cache.fill.Fill;
 import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
@@ -53,45 +52,26 @@ final class ItemRead extends Read {
   }
 
   @Override
-  @Nullable CompletableFuture<Reply> fill() {
+  CompletableFuture<Reply> fill() {
     cache.hotKeys().sample(key);
-    Payer payer =
-        cache.fills().isUnderWay(key, maxAge())
-            ? Payer.NOBODY
-            : cache
-                .choice()
-                .payer(table, table.itemPolicy(), table.scopeOf(key), request.cacheControl());
-    if (payer == null) {
-      if (maxAge() != CacheControl.ANY_AGE) {
-        ItemLookup.discardOlder(cache, table, key, get.key());
-      }
-      return null;
-    }
-    return Threads.resume(
-            cache.itemFills().one(table, key, maxAge(), payer, spending), request.caller())
+    return Threads.resume(cache.itemFills().one(table, key, maxAge(), spending), request.caller())
         .thenCompose(this::answer);
   }
 
   @Override
   @Nullable Body stale(long now) {
-    ItemLookup.Stale found = ItemLookup.findStale(cache, table, key, staleness(table, now));
+    ItemLookup found = ItemLookup.findStale(cache, table, key, staleAccepted(table, now));
     return found == null ? null : body(found.item());
   }
 
   @Override
   void refresh(HitPart part) {
-    var unused =
-        cache.itemFills().one(table, key, CacheControl.ANY_AGE, Payer.NOBODY, background());
+    var unused = cache.itemFills().one(table, key, CacheControl.ANY_AGE, background());
   }
 
   @Override
-  boolean backendMayLag() {
-    return cache.choice().mustFill(table.scopeOf(key));
-  }
-
-  @Override
-  void countUncached() {
-    countUncached(table, table.itemPolicy().typicalHalfUnits());
+  boolean needsStrongRead() {
+    return cache.coherence().needsStrongRead(table.scopeOf(key));
   }
 
   private CompletableFuture<Reply> answer(Fill.Outcome outcome) {
@@ -99,7 +79,7 @@ final class ItemRead extends Read {
     if (entry == null) {
       return completedFuture(Unanswered.failure(outcome.reply()));
     }
-    table.itemPolicy().observe(entry.halfUnits());
+
     stats().served(entry.halfUnits());
     return reply(body(entry.item()), CacheOutcome.MISS);
   }

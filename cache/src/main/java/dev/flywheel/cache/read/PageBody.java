@@ -2,7 +2,7 @@ package dev.flywheel.cache.read;
 
 import dev.flywheel.cache.fill.Spending;
 import dev.flywheel.cache.forward.Threads;
-import dev.flywheel.cache.range.Walk;
+import dev.flywheel.cache.range.Page;
 import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.json.JsonBytes;
@@ -17,13 +17,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A query's reply, made from the rows that it walked. */
-record PageBody(Walk walk, PageRequest page, PageSource source) implements Body {
+/** A query's reply, made from the rows of its page. */
+record PageBody(Page found, PageRequest page, PageSource source) implements Body {
   private static final int AROUND_ITEMS = "\"Items\":[],".length();
 
   @Override
   public long work() {
-    return lengthOf(walk.rows())
+    return lengthOf(found.rows())
         / (page.projection() == null && page.filter().paths().isEmpty() ? COPY_SPEED : 1);
   }
 
@@ -45,8 +45,8 @@ record PageBody(Walk walk, PageRequest page, PageSource source) implements Body 
 
   private byte[] allButItems(int count, Spending spending) {
     JsonBytes out = new JsonBytes(128).append('{');
-    out.field("Count").append(count).field("ScannedCount").append(walk.rows().size());
-    ItemBytes lastKey = walk.lastKey(source);
+    out.field("Count").append(count).field("ScannedCount").append(found.rows().size());
+    ItemBytes lastKey = found.lastKey();
     if (lastKey != null) {
       lastKey.writeTo(out.field("LastEvaluatedKey"));
     }
@@ -55,12 +55,12 @@ record PageBody(Walk walk, PageRequest page, PageSource source) implements Body 
 
   private List<ItemBytes> filtered(MemoryBudget.Share room) {
     if (page.filter().equals(Condition.always())) {
-      return walk.rows();
+      return found.rows();
     }
     Set<String> tested =
         page.filter().paths().stream().map(DocumentPath::attribute).collect(Collectors.toSet());
     List<ItemBytes> passed = new ArrayList<>();
-    for (ItemBytes row : walk.rows()) {
+    for (ItemBytes row : found.rows()) {
       if (row.length() > Threads.INLINE_BYTES) {
         room.growTo(HeapCost.ofTrees(row.retain(tested::contains).asReply()));
       }

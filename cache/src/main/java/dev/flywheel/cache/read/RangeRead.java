@@ -1,9 +1,17 @@
 package dev.flywheel.cache.read;
 
-import dev.flywheel.cache.budget.Payer;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
+import dev.flywheel.cache.item.Entry;
+import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.observe.HitPart;
 import dev.flywheel.cache.peer.Scope;
+import dev.flywheel.cache.range.LaidPage;
+import dev.flywheel.cache.range.Overlay;
+import dev.flywheel.cache.range.Page;
+import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.range.RangeFill;
 import dev.flywheel.cache.range.RangeQuery;
 import dev.flywheel.cache.range.Walk;
@@ -18,32 +26,28 @@ import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.capacity.CapacityUnits;
+import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.expression.KeyCondition.Selection;
 import dev.flywheel.protocol.request.QueryRequest;
+import dev.flywheel.protocol.result.ItemBytes;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Query, answered from ranges. A miss takes the cheaper of two ways: reading just the holes that
- * it met, or filling the whole page as {@link PageFill} does.
+ * A Query, answered from ranges. A miss first reads the holes that it met, if that is cheaper than
+ * its page. If that is not enough, it is answered from one fill of the page.
  */
 final class RangeRead extends Read {
-  /** One BatchGetItem. */
-  private static final int MAX_HOLES = 100;
+  /** The highest limit for which a fill reads spare rows. */
+  private static final int MAX_SPARE_ROWS = 32;
 
-  /** Writes can make new holes as fast as we read them. */
-  private static final int MAX_HOLE_ROUNDS = 2;
-
-  /** The most rows that a fill reads beyond a client's limit. */
-  private static final int MAX_READ_AHEAD = 32;
-
-  final CachedSource source;
-  final QueryRequest query;
-  final RangeQuery rows;
+  private final CachedSource source;
+  private final RangeCache ranges;
+  private final QueryRequest query;
+  private final RangeQuery rows;
   private @Nullable Walk withHoles;
   private MissReason reason = MissReason.NEVER_SEEN;
-  private boolean fetched;
 
   RangeRead(
       ReadServices cache,
@@ -60,17 +64,18 @@ final class RangeRead extends Read {
         query.page().returnConsumedCapacity());
     this.source = source;
     this.query = query;
-    this.rows = source.ranges().query(query, selection);
+    this.ranges = source.ranges();
+    this.rows = ranges.query(query, selection);
   }
 
   @Override
   @Nullable Hit lookUp(long now) {
-    Walk walk = source.ranges().walk(rows, now, maxAge());
+    Walk walk = walk(now);
     if (walk == null || !walk.holes().isEmpty()) {
       withHoles = walk;
       return null;
     }
-    return new Hit(List.of(part(walk)), body(walk), null);
+    return new Hit(List.of(part(walk)), body(walk.page(source.source())), null);
   }
 
   @Override
@@ -80,69 +85,57 @@ final class RangeRead extends Read {
   }
 
   @Override
-  @Nullable CompletableFuture<Reply> fill() {
-    return withHoles != null && holesPay(withHoles) ? readHoles(withHoles, 1) : fillPage();
+  CompletableFuture<Reply> fill() {
+    return withHoles != null && holesPay(withHoles) && spending.takeExtraCall()
+        ? readHoles(withHoles)
+        : fillPage();
   }
 
   @Override
   @Nullable Body stale(long now) {
-    Walk walk = source.ranges().walkStale(rows, staleness(table, now));
-    return walk == null ? null : body(walk);
+    Walk walk = ranges.walk(rows, staleAccepted(table, now));
+    return walk == null || !walk.holes().isEmpty() ? null : body(walk.page(source.source()));
   }
 
   @Override
   void refresh(HitPart part) {
-    var unused = cache.rangeFills().send(table, source, query, rows, Payer.NOBODY, background());
+    var unused =
+        cache.rangeFills().send(table, source, query, rows, CacheControl.ANY_AGE, background());
   }
 
   @Override
-  boolean backendMayLag() {
-    return cache.choice().mustFill(writtenIn());
+  boolean needsStrongRead() {
+    return !source.isGlobalIndex() && cache.coherence().needsStrongRead(rows.scope());
   }
 
-  @Override
-  boolean fillsConsistently() {
-    return !source.isGlobalIndex();
-  }
-
-  @Override
-  void countUncached() {
-    countUncached(table, source.queryPolicy().typicalHalfUnits());
-  }
-
-  CompletableFuture<Reply> answer(Walk walk, CacheOutcome outcome) {
-    stats().served(CapacityUnits.readHalves(walk.bytes()));
-    return reply(body(walk), outcome);
+  private @Nullable Walk walk(long now) {
+    long maxAge = maxAge();
+    return ranges.walk(rows, lifetime -> lifetime.suits(now, maxAge));
   }
 
   private boolean holesPay(Walk walk) {
-    if (walk.holes().size() > MAX_HOLES) {
+    if (walk.holes().size() > Overlay.MAX_READS) {
       return false;
     }
     long holesCost = 2 * cache.holeFills().countUncached(walk.holes());
-    int pageCost = CapacityUnits.readHalves(walk.bytes()) * (fillsConsistently() ? 2 : 1);
-    return holesCost <= pageCost || source.ranges().upkeep().isInCredit();
+    int pageCost = CapacityUnits.readHalves(walk.bytes()) * (needsStrongRead() ? 2 : 1);
+    return holesCost <= pageCost || ranges.savings().areLeft();
   }
 
-  private CompletableFuture<Reply> readHoles(Walk walk, int round) {
+  private CompletableFuture<Reply> readHoles(Walk walk) {
     return Threads.resume(
-            cache.holeFills().read(table, source.ranges(), walk.holes(), maxAge(), spending),
+            cache.holeFills().read(table, ranges, walk.holes(), maxAge(), spending),
             request.caller())
         .thenCompose(
             outcome -> {
-              fetched |= outcome.fetched();
-              Walk again =
-                  outcome.failure() == null
-                      ? source.ranges().walk(rows, cache.now(), maxAge())
-                      : null;
-              if (again != null && again.holes().isEmpty()) {
-                again.evidence().used(cache.now(), 0);
-                return answer(again, fetched ? CacheOutcome.PARTIAL : hitAfterAll());
+              Walk again = walk(cache.now());
+              if (again == null || !again.holes().isEmpty()) {
+                return fillPage();
               }
-              if (again != null && round < MAX_HOLE_ROUNDS && holesPay(again)) {
-                return readHoles(again, round + 1);
-              }
-              return new PageFill(this).start(readAhead(), Payer.NOBODY);
+              again.evidence().used(cache.now(), 0);
+              return answer(
+                  again.page(source.source()),
+                  outcome.fetched() ? CacheOutcome.PARTIAL : hitAfterAll());
             });
   }
 
@@ -153,44 +146,62 @@ final class RangeRead extends Read {
     return CacheOutcome.HIT;
   }
 
-  private @Nullable CompletableFuture<Reply> fillPage() {
-    PageFill page = new PageFill(this);
-    RangeQuery wanted = readAhead();
-    RangeFill underWay = source.ranges().join(wanted, cache.fills().joinableAge(maxAge()));
-    if (underWay != null) {
-      cache.stats().sharedFills.increment();
-      return page.join(underWay, wanted);
+  private CompletableFuture<Reply> fillPage() {
+    // A short page that keeps being read has missed because rows have left it, and more will.
+    boolean withSpareRows =
+        rows.limit() <= MAX_SPARE_ROWS && ranges.savings().areLeft() && ranges.isHot(rows);
+    RangeQuery wanted = withSpareRows ? rows.further(rows.limit()) : rows;
+    RangeFill fill = ranges.join(wanted, maxAge(), cache.fills().joinableAge(maxAge()));
+    if (fill == null) {
+      fill = cache.rangeFills().send(table, source, query, wanted, maxAge(), spending);
+      return fill.outcome().thenCompose(this::answer);
     }
-    // A global index has only eventual reads, so its fills cost no more than the client's.
-    Payer payer =
-        source.isGlobalIndex()
-            ? Payer.NOBODY
-            : cache
-                .choice()
-                .payer(table, source.queryPolicy(), rows.scope(), request.cacheControl());
-    if (payer != null) {
-      return page.start(wanted, payer);
-    }
-    Walk older =
-        maxAge() == CacheControl.ANY_AGE
-            ? null
-            : source.ranges().walk(rows, cache.now(), CacheControl.ANY_AGE);
-    if (older != null) {
-      older.evidence().discard(); // It must not be served to anyone after the newer answer.
-    }
-    return null;
+    cache.stats().sharedFills.increment();
+    return Threads.resume(fill.outcome(), request.caller()).thenCompose(this::answer);
   }
 
-  /**
-   * A short page that keeps being read has missed because rows have left it, and more will. So it
-   * is filled with some to spare, as far as its savings pay for that.
-   */
-  private RangeQuery readAhead() {
-    boolean pays =
-        rows.limit() <= MAX_READ_AHEAD
-            && source.ranges().upkeep().isInCredit()
-            && source.ranges().isHot(rows);
-    return pays ? rows.further(rows.limit()) : rows;
+  private CompletableFuture<Reply> answer(RangeFill.Outcome filled) {
+    LaidPage page = filled.page();
+    if (page == null) {
+      return filled.reply().is(ErrorType.ACCESS_DENIED)
+          ? fillAsAsked()
+          : completedFuture(Unanswered.failure(filled.reply()));
+    }
+    if (maxAge() != CacheControl.ANY_AGE && source.equals(table.base())) {
+      page.forEachRow(this::discardIfDifferent);
+    }
+    return answer(page.upTo(rows.limit(), source.source()), CacheOutcome.MISS)
+        .thenApply(
+            reply ->
+                reply.isOk() && page.lacksWrites()
+                    ? reply.withDetail(Reply.MAY_LACK_WRITES)
+                    : reply);
+  }
+
+  private CompletableFuture<Reply> answer(Page page, CacheOutcome outcome) {
+    stats().served(CapacityUnits.readHalves(page.bytes()));
+    return reply(body(page), outcome);
+  }
+
+  /** IAM may allow only the attributes that the client asked for. */
+  private CompletableFuture<Reply> fillAsAsked() {
+    return new ExactPageRead(cache, request, table, source, query.page(), shape, rows.scope())
+        .fill()
+        .thenApply(
+            reply -> {
+              if (reply.isOk()) {
+                source.denyWholeRows(cache.now());
+              }
+              return reply;
+            });
+  }
+
+  /** A client asked for fresh rows, so an older entry must not be served to anyone after them. */
+  private void discardIfDifferent(EntryKey key, ItemBytes row) {
+    Entry entry = cache.entries().peek(key);
+    if (entry != null && !ItemBytes.same(entry.item(), row)) {
+      entry.evidence().discard();
+    }
   }
 
   /**
@@ -211,7 +222,7 @@ final class RangeRead extends Read {
         walk.evidence());
   }
 
-  private Body body(Walk walk) {
-    return new PageBody(walk, query.page(), source.source());
+  private Body body(Page page) {
+    return new PageBody(page, query.page(), source.source());
   }
 }

@@ -1,7 +1,9 @@
 package dev.flywheel.cache.read;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.BooleanNode;
-import dev.flywheel.cache.coherence.Staleness;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.fill.Spending;
 import dev.flywheel.cache.fill.Unanswered;
 import dev.flywheel.cache.forward.Threads;
@@ -18,6 +20,7 @@ import dev.flywheel.protocol.capacity.ReturnConsumedCapacity;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.memory.MemoryBudget;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One valid read that the cache may answer. */
@@ -48,12 +51,8 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
   /** Counts the miss, and says why it missed in the words of {@code X-Flywheel-Miss}. */
   abstract String countMiss(long now);
 
-  /**
-   * Answers a miss through fills. The reply may be a {@linkplain Unanswered#failure failure}.
-   *
-   * @return null if no fill is worth its cost
-   */
-  abstract @Nullable CompletableFuture<Reply> fill();
+  /** Answers a miss through fills. The reply may be a {@linkplain Unanswered#failure failure}. */
+  abstract CompletableFuture<Reply> fill();
 
   /** The answer that the cache can give in place of the backend's failure, if it can give one. */
   abstract @Nullable Body stale(long now);
@@ -61,32 +60,23 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
   /** Fills again, in the background, what one part of a hit rested on. */
   abstract void refresh(HitPart part);
 
-  /**
-   * Whether the client's own read, sent as it came, might lack a write that we have acknowledged.
-   */
-  abstract boolean backendMayLag();
-
-  /** Counts the client's own read, sent in place of a fill. */
-  abstract void countUncached();
-
-  /**
-   * Whether its fills are strongly consistent, and so can fail where the client's read would not.
-   */
-  boolean fillsConsistently() {
-    return true;
-  }
+  /** Whether it is a read of a table or a local index that has changed in the last minute. */
+  abstract boolean needsStrongRead();
 
   /** The client's request, strongly consistent if that is allowed. */
   Request consistently() {
-    return fillsConsistently() ? request.with("ConsistentRead", BooleanNode.TRUE) : request;
+    return shape.index() != null && requireNonNull(table.source(shape.index())).isGlobalIndex()
+        ? request
+        : request.with("ConsistentRead", BooleanNode.TRUE);
   }
 
   boolean acceptsStale() {
-    return table.staleWindow().admit(request.cacheControl()) > 0;
+    return table.staleIfError().admit(request.cacheControl()) > 0;
   }
 
-  final Staleness staleness(CachedTable of, long now) {
-    return new Staleness(now, of.staleWindow().admit(request.cacheControl()), maxAge());
+  /** The lifetimes of the answers that it takes in place of a failure. */
+  final Predicate<Lifetime> staleAccepted(CachedTable of, long now) {
+    return of.staleIfError().accepted(request.cacheControl(), now);
   }
 
   String tableLabel() {
@@ -111,12 +101,6 @@ abstract sealed class Read permits ItemRead, BatchRead, RangeRead, ExactPageRead
   /** For work that no client waits for. */
   final Spending background() {
     return new Spending(request.caller(), ReturnConsumedCapacity.NONE, shape);
-  }
-
-  /** Counts a read that cost just what it would have without the cache. */
-  final void countUncached(CachedTable read, int halfUnits) {
-    read.stats().of(shape).served(halfUnits);
-    read.stats().of(shape).spent(halfUnits);
   }
 
   /** Makes the client's reply. If there is no memory for that, the client's own read is sent. */

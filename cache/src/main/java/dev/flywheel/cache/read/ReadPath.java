@@ -16,27 +16,20 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Takes GetItem, BatchGetItem, Query and Scan through their phases: recall a memo, plan, look up,
- * and for a miss fill or forward.
+ * and for a miss fill.
  */
 public final class ReadPath {
   private final ReadServices cache;
   private final ReadPlanner planner;
   private final Memos memos;
-  private final OwnReads ownReads;
-  private final StaleAnswers staleAnswers;
+  private final Misses misses;
   private final HitCheck check;
 
-  public ReadPath(
-      ReadServices cache,
-      Memos memos,
-      OwnReads ownReads,
-      StaleAnswers staleAnswers,
-      HitCheck check) {
+  public ReadPath(ReadServices cache, Memos memos, Misses misses, HitCheck check) {
     this.cache = cache;
     this.planner = new ReadPlanner(cache);
     this.memos = memos;
-    this.ownReads = ownReads;
-    this.staleAnswers = staleAnswers;
+    this.misses = misses;
     this.check = check;
   }
 
@@ -63,7 +56,9 @@ public final class ReadPath {
       return cache.forwarder().uncached(request, requireNonNull(plan.bypass()));
     }
     if (request.cacheControl().noStore()) {
-      return cache.forwarder().uncached(OwnReads.requestFor(read), BypassReason.NO_STORE);
+      return misses
+          .ownRead(read)
+          .thenApply(reply -> cache.forwarder().asUncached(request, BypassReason.NO_STORE, reply));
     }
     long now = cache.now();
     Hit hit = read.lookUp(now);
@@ -81,7 +76,7 @@ public final class ReadPath {
       return answered(read, hit, plain.reply());
     }
     return read.reply(hit.body(), CacheOutcome.HIT)
-        .thenCompose(reply -> reply.isOk() ? answered(read, hit, reply) : ownReads.send(read));
+        .thenCompose(reply -> reply.isOk() ? answered(read, hit, reply) : misses.ownRead(read));
   }
 
   private CompletableFuture<Reply> answered(Read read, Hit hit, Reply reply) {
@@ -94,12 +89,8 @@ public final class ReadPath {
   }
 
   private CompletableFuture<Reply> fill(Read read, String why) {
-    // Before the fill, whose answer must be kept for as long as this client asks.
-    boolean acceptsStale = read.acceptsStale();
-    CompletableFuture<Reply> filled = read.fill();
-    CompletableFuture<Reply> fresh =
-        filled == null ? ownReads.send(read) : ownReads.orElse(read, filled);
-    return (acceptsStale ? staleAnswers.behind(read, fresh) : fresh)
+    return misses
+        .answer(read)
         .thenApply(
             reply -> reply.outcome() == CacheOutcome.HIT ? reply : reply.withMissReason(why));
   }

@@ -1,7 +1,8 @@
 package dev.flywheel.cache.read;
 
 import dev.flywheel.cache.coherence.Coherence;
-import dev.flywheel.cache.fill.FillChoice;
+import dev.flywheel.cache.fill.Absences;
+import dev.flywheel.cache.fill.FillSender;
 import dev.flywheel.cache.fill.Fills;
 import dev.flywheel.cache.fill.HoleFills;
 import dev.flywheel.cache.fill.ItemFills;
@@ -13,8 +14,6 @@ import dev.flywheel.cache.observe.MissReasons;
 import dev.flywheel.cache.observe.Sizing;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.stats.CacheStats;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 
 /** What the reads of one cache work with. */
@@ -23,7 +22,8 @@ public record ReadServices(
     Coherence coherence,
     Entries entries,
     Forwarder forwarder,
-    FillChoice choice,
+    FillSender sender,
+    Absences absences,
     Fills fills,
     ItemFills itemFills,
     RangeFills rangeFills,
@@ -32,14 +32,7 @@ public record ReadServices(
     Sizing sizing,
     MissReasons missReasons,
     CacheStats stats,
-    LongSupplier clock,
-    Delay delay) {
-
-  /** Waits without holding a thread. */
-  @FunctionalInterface
-  public interface Delay {
-    CompletableFuture<?> of(Duration time);
-  }
+    LongSupplier clock) {
 
   long now() {
     return clock.getAsLong();

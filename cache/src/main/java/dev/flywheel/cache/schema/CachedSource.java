@@ -1,14 +1,12 @@
 package dev.flywheel.cache.schema;
 
-import dev.flywheel.cache.budget.FillPolicy;
-import dev.flywheel.cache.coherence.Term;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.range.RangeCaches;
 import dev.flywheel.cache.settings.IndexSettings;
 import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.table.TableSchema;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +15,11 @@ public final class CachedSource {
   private static final long DENIED_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final PageSource source;
-  private final StaleWindow staleWindow;
+  private final StaleIfError staleIfError;
   private final Scope scope;
   private final Scope scans;
   private final RangeCache ranges;
-  private final FillPolicy queryPolicy = new FillPolicy();
-  private final FillPolicy scanPolicy = new FillPolicy();
+
   private volatile IndexSettings settings;
   private volatile @Nullable Long wholeRowsDeniedAt;
 
@@ -31,14 +28,14 @@ public final class CachedSource {
       Scope tableScope,
       TableSchema.@Nullable Index index,
       IndexSettings settings,
-      StaleWindow staleWindow,
+      StaleIfError staleIfError,
       RangeCaches caches) {
     this.settings = settings;
-    this.staleWindow = staleWindow;
+    this.staleIfError = staleIfError;
     source = new PageSource(table.key(), index);
     scope = index != null && index.global() ? tableScope.index(index.name()) : tableScope;
     scans = scope.scans();
-    ranges = caches.create(table, tableScope, source, scope, this::term);
+    ranges = caches.create(table, tableScope, source, scope, this::longestLifetime);
   }
 
   public PageSource source() {
@@ -53,8 +50,10 @@ public final class CachedSource {
     return settings;
   }
 
-  public Term term() {
-    return Term.of(isActive() ? settings.queryTtl() : Duration.ZERO, staleWindow.keptNanos());
+  /** What the settings allow a page whose read starts at this time. */
+  public Lifetime longestLifetime(long bornAt) {
+    return Lifetime.of(
+        bornAt, isActive() ? settings.queryTtl().toNanos() : 0, staleIfError.keptNanos());
   }
 
   /** A local index shares its table's scopes. */
@@ -69,14 +68,6 @@ public final class CachedSource {
 
   public RangeCache ranges() {
     return ranges;
-  }
-
-  public FillPolicy queryPolicy() {
-    return queryPolicy;
-  }
-
-  public FillPolicy scanPolicy() {
-    return scanPolicy;
   }
 
   /** Whether IAM has lately refused whole rows to a query that it allowed with a projection. */

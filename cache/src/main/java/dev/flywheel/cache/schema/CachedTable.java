@@ -2,10 +2,9 @@ package dev.flywheel.cache.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.flywheel.cache.budget.FillPolicy;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.HeldScope;
-import dev.flywheel.cache.coherence.Term;
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.range.RangeCaches;
@@ -25,15 +24,13 @@ import org.jspecify.annotations.Nullable;
 /** A table under one schema. Nothing that is cached outlives it. */
 public final class CachedTable {
   private final TableSchema schema;
-  private final StaleWindow staleWindow = new StaleWindow();
+  private final StaleIfError staleIfError = new StaleIfError();
   private final TableStats stats;
   private final Scope scope;
   private final CachedSource base;
   private final Map<String, CachedSource> indexes = new HashMap<>();
   private final List<CachedSource> sources = new ArrayList<>();
-  private final FillPolicy gets = new FillPolicy();
-  private final FillPolicy batches = new FillPolicy();
-  private final FillHealth fillHealth = new FillHealth();
+
   private final ImageHistory images = new ImageHistory();
 
   /** Keeps the scopes around the table alive, so that a miss or a write need not make them anew. */
@@ -51,15 +48,15 @@ public final class CachedTable {
     this.schema = schema;
     this.settings = settings;
     this.stats = stats;
-    staleWindow.set(settings.staleIfError());
+    staleIfError.set(settings.staleIfError());
     scope = Scope.table(schema.name(), schema.arn());
     held = new HeldScope(coherence.generations(), scope);
-    base = new CachedSource(schema, scope, null, settings.forPages(null), staleWindow, ranges);
+    base = new CachedSource(schema, scope, null, settings.forPages(null), staleIfError, ranges);
     sources.add(base);
     for (TableSchema.Index index : new TreeMap<>(schema.indexes()).values()) {
       CachedSource source =
           new CachedSource(
-              schema, scope, index, settings.forPages(index.name()), staleWindow, ranges);
+              schema, scope, index, settings.forPages(index.name()), staleIfError, ranges);
       indexes.put(index.name(), source);
       sources.add(source);
     }
@@ -77,12 +74,13 @@ public final class CachedTable {
     return settings;
   }
 
-  public Term itemTerm() {
-    return Term.of(settings.itemTtl(), staleWindow.keptNanos());
+  /** What the settings allow an item whose read or write starts at this time. */
+  public Lifetime longestLifetime(long bornAt) {
+    return Lifetime.of(bornAt, settings.itemTtl().toNanos(), staleIfError.keptNanos());
   }
 
-  public StaleWindow staleWindow() {
-    return staleWindow;
+  public StaleIfError staleIfError() {
+    return staleIfError;
   }
 
   public TableStats stats() {
@@ -126,18 +124,6 @@ public final class CachedTable {
     return new Scope(key.id(), scope);
   }
 
-  public FillPolicy itemPolicy() {
-    return gets;
-  }
-
-  public FillPolicy batchPolicy() {
-    return batches;
-  }
-
-  public FillHealth fillHealth() {
-    return fillHealth;
-  }
-
   public ImageHistory images() {
     return images;
   }
@@ -166,7 +152,7 @@ public final class CachedTable {
   boolean reconfigure(TableSettings next) {
     boolean shorter = next.itemTtl().compareTo(settings.itemTtl()) < 0;
     settings = next;
-    staleWindow.set(next.staleIfError());
+    staleIfError.set(next.staleIfError());
     for (CachedSource source : sources) {
       TableSchema.Index index = source.source().index();
       shorter |= source.reconfigure(next.forPages(index == null ? null : index.name()));

@@ -1,5 +1,6 @@
 package dev.flywheel.cache.schema;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,8 +18,10 @@ final class Rechecks {
 
   private final Function<String, CompletableFuture<?>> describe;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private final Set<String> waiting = new LinkedHashSet<>();
+
+  @GuardedBy("this")
   private int senders;
 
   Rechecks(Function<String, CompletableFuture<?>> describe) {

@@ -56,7 +56,7 @@ final class TableInUse {
     Duration lifetimes = settings.itemTtl().plus(settings.queryTtl());
     return now - usedAt
         > IDLE_NANOS
-            + table.staleWindow().keptNanos()
+            + table.staleIfError().keptNanos()
             + Math.max(lifetimes.toNanos(), settings.longestTtl().toNanos());
   }
 }

@@ -2,6 +2,7 @@ package dev.flywheel.cache.schema;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
@@ -48,8 +49,13 @@ public final class Tables {
   /** All, by the id that peers know them by. */
   private final Map<Long, CachedTable> byId = new ConcurrentHashMap<>();
 
+  @GuardedBy("this")
   private final Map<String, TableInUse> inUse = new HashMap<>();
+
+  @GuardedBy("this")
   private final Map<String, CompletableFuture<Void>> describing = new HashMap<>();
+
+  @GuardedBy("this")
   private final List<TableListener> listeners = new ArrayList<>();
 
   public Tables(
@@ -262,6 +268,7 @@ public final class Tables {
     }
   }
 
+  @GuardedBy("this")
   private void install(TableSchema schema) {
     String name = schema.name();
     long now = clock.getAsLong();
@@ -293,6 +300,7 @@ public final class Tables {
     return new CachedTable(schema, settings.forTable(schema.name()), stats, coherence, ranges);
   }
 
+  @GuardedBy("this")
   private void remove(String name) {
     TableInUse use = inUse.remove(name);
     if (use != null) {

@@ -85,6 +85,11 @@ public final class ModelBackend implements Backend {
       public void tableChanged(String tableName) {
         cache.tableChanged(tableName);
       }
+
+      @Override
+      public void reportsBegan(String tableName) {
+        cache.reportsBegan(tableName);
+      }
     };
   }
 

@@ -2,7 +2,7 @@ package dev.flywheel.cache.shadow;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.flywheel.cache.range.KeyHints;
+import dev.flywheel.cache.change.KeyHints;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.PutItemRequest;

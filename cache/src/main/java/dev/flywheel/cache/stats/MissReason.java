@@ -15,8 +15,7 @@ public enum MissReason {
   WRITTEN_ELSEWHERE,
   /** A write may still land, or go unheard, so nothing is cached for long. */
   UNCERTAIN,
-  /** It missed before, and was not stored because fills were not paying. */
-  NOT_WORTH_FILLING,
+
   /** An operator removed it, or its table was altered or bypassed. */
   FLUSHED,
   /** It is cached, but the request asked for something fresher. */

@@ -1,5 +1,7 @@
 package dev.flywheel.cache.write;
 
+import dev.flywheel.cache.change.Change;
+import dev.flywheel.cache.change.Stamp;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.coherence.Generation;
 import dev.flywheel.cache.coherence.Generations;
@@ -8,35 +10,31 @@ import dev.flywheel.cache.fill.HoleFills;
 import dev.flywheel.cache.item.Entries;
 import dev.flywheel.cache.item.Entry;
 import dev.flywheel.cache.item.EntryKey;
+import dev.flywheel.cache.observe.History;
 import dev.flywheel.cache.observe.Sizing;
 import dev.flywheel.cache.peer.Notice;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.range.Certainty;
-import dev.flywheel.cache.range.Change;
-import dev.flywheel.cache.range.KeyHints;
 import dev.flywheel.cache.range.RangeCache;
 import dev.flywheel.cache.schema.CachedSource;
 import dev.flywheel.cache.schema.CachedTable;
-import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.Caller;
-import dev.flywheel.protocol.result.ItemBytes;
-import dev.flywheel.protocol.value.Item;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Brings the cache up to date with a change to one item: its entry, the rows of its table and
- * indexes, the exact pages that may hold it, and the peers.
+ * Brings the cache up to date with a {@link Change} to one item: its entry, the rows of its table
+ * and indexes, the exact pages that may hold it, and the peers.
  */
 public final class ItemChanges {
   private final Entries entries;
   private final Coherence coherence;
   private final Generations generations;
   private final HoleFills holeFills;
+  private final History history;
   private final Sizing sizing;
   private final LongSupplier clock;
 
@@ -44,222 +42,121 @@ public final class ItemChanges {
       Entries entries,
       Coherence coherence,
       HoleFills holeFills,
+      History history,
       Sizing sizing,
       LongSupplier clock) {
-    this.sizing = sizing;
     this.entries = entries;
     this.coherence = coherence;
     this.generations = coherence.generations();
     this.holeFills = holeFills;
+    this.history = history;
+    this.sizing = sizing;
     this.clock = clock;
   }
 
-  /** Starts on the changes of one write or record, whose holes are read together. */
-  Batch batch(Caller cause) {
-    return new Batch(cause);
-  }
-
-  /** The caller must {@link #release} the hold. */
-  Hold hold(WrittenItem item) {
-    long now = clock.getAsLong();
+  /** Call this before the write is sent, and {@link #release} the stamp afterwards. */
+  Stamp stamp(WrittenItem item) {
+    Lifetime longest = item.table().longestLifetime(clock.getAsLong());
     Generation generation = generations.take(item.scope());
-    return new Hold(
-        item,
-        generation,
-        coherence.lifetime(item.scope(), generation, item.table().itemTerm(), now));
+    return new Stamp(generation, coherence.ofWrite(item.scope(), longest));
   }
 
-  void release(Hold hold) {
-    generations.release(hold.generation());
+  void release(Stamp stamp) {
+    generations.release(stamp.generation());
   }
 
-  /**
-   * Some changes. Closing it reads the holes that they left in collections which are being read.
-   */
-  final class Batch implements AutoCloseable {
-    private final Caller cause;
-    private final Map<CachedTable, Map<EntryKey, List<RangeCache>>> wanted = new HashMap<>();
+  /** Applies some changes to a table, and reads the holes that they leave in what is being read. */
+  void apply(CachedTable table, List<Change> changes, Caller cause) {
+    Map<EntryKey, List<RangeCache>> holes = new LinkedHashMap<>();
+    changes.forEach(change -> apply(table, change, holes));
+    if (!holes.isEmpty()) {
+      holeFills.ahead(table, holes, cause);
+    }
+  }
 
-    private Batch(Caller cause) {
-      this.cause = cause;
+  private void apply(CachedTable table, Change change, Map<EntryKey, List<RangeCache>> holes) {
+    history.changed(change, table);
+    long item = change.key().id();
+    if (change.source() == Change.Source.UNCONFIRMED_WRITE) {
+      coherence.noteUnknownOutcome(new Scope(item, table.scope()));
+    } else {
+      coherence.noteWrite(item);
     }
 
-    /**
-     * The write succeeded. Replies need not arrive in commit order: of two overlapping writes, the
-     * one answered last may have committed first. So the image is known to be the item only if
-     * nothing else changed the item while the write was under way.
-     */
-    void written(Hold hold, Image image) {
-      WrittenItem item = hold.item();
-      coherence.noteWrite(item.key().id());
-      Generation next = image.known() ? generations.renew(hold.generation()) : null;
-      if (next == null) {
-        likely(item.table(), item.primaryKey(), item.key(), image, item.hints());
-        return;
+    // Fills and writes under way learn of the change as the item's generation ends. An entry goes
+    // on into the next only if no other change has ended it first: replies need not arrive in
+    // commit order, so of two overlapping writes, the one answered last may have committed first.
+    Entry entry = entryAfter(table, change);
+    Generation next = entry == null ? null : generations.renew(entry.generation());
+    Stamp trusted = null;
+    if (entry == null) {
+      generations.invalidate(item);
+    } else if (next != null) {
+      entries.put(entry.in(next, entry.lifetime()));
+      if (change.stamp() != null) {
+        trusted = new Stamp(next, change.stamp().lifetime());
+        sizing.written(item);
       }
-      // A reload may have cut the lifetime while the write was under way.
-      Lifetime lifetime = hold.lifetime().within(item.table().itemTerm());
-      entries.put(item.key(), Entry.Content.ofItem(image.item()), next, lifetime, null);
-      sizing.written(item.key().id());
-      // An earlier write of unknown outcome may still land on top of this one.
-      boolean lasts = !coherence.isUncertain(next, hold.lifetime().bornAt());
-      Change change =
-          new Change(
-              item.key(),
-              item.table().partitionKey(item.primaryKey()),
-              lasts ? Certainty.KNOWN : Certainty.LIKELY,
-              image.item(),
-              item.hints(),
-              false,
-              hold.lifetime().bornAt(),
-              next);
-      spread(item.table(), change, false);
+    }
+
+    if (change.key() instanceof Change.WholeKey key) {
+      announce(table, change, key);
+    }
+    for (CachedSource source : table.sources()) {
+      EntryKey hole = source.ranges().apply(change.stamped(trusted));
+      if (hole != null && change.source() != Change.Source.OPERATOR) {
+        holes.computeIfAbsent(hole, any -> new ArrayList<>()).add(source.ranges());
+      }
+    }
+    if (next != null) {
       generations.release(next);
     }
+  }
 
-    /** The item is as the image shows it, unless the change had no lasting effect. */
-    void likely(CachedTable table, Item primaryKey, EntryKey key, Image image, KeyHints hints) {
-      coherence.history().note(key.id(), MissReason.WRITTEN_HERE);
-      invalidate(key);
-      spread(table, change(table, primaryKey, key, image, hints, false), false);
+  /** The entry that the item may have after the change, in the generation that it rests on. */
+  private @Nullable Entry entryAfter(CachedTable table, Change change) {
+    if (!(change.key() instanceof Change.WholeKey key)) {
+      return null;
     }
-
-    /** The write may have landed, or may land within the next minute. */
-    void uncertain(WrittenItem item) {
-      Entry last = entries.kept(item.key());
-      if (last == null) {
-        markUncertain(item.scope());
-      } else {
-        // It lacks no acknowledged write, so it may still stand in for a backend that fails.
-        Generation next = coherence.renewUncertain(item.scope(), last.generation());
-        if (next != null) {
-          if (last.lifetime().isKept(last.lifetime().expiresAt())) {
-            entries.put(last.in(next, last.lifetime().expiredBy(clock.getAsLong())));
-          }
-          generations.release(next);
-        }
-      }
-      spread(
-          item.table(),
-          change(item.table(), item.primaryKey(), item.key(), Image.UNKNOWN, item.hints(), false),
-          true);
+    Stamp stamp = change.stamp();
+    if (stamp != null) {
+      // A reload may have cut the lifetime while the write was under way.
+      Lifetime lifetime = stamp.lifetime().and(table.longestLifetime(stamp.lifetime().bornAt()));
+      Entry.Content content = Entry.Content.ofItem(change.image().item());
+      return entries.create(key.item(), content, stamp.generation(), lifetime);
     }
-
-    /**
-     * Someone else reports the item's new state, which may be old news. It is never stored, but
-     * what says the same is spared: mostly that is our own write coming back.
-     */
-    void reported(CachedTable table, Item primaryKey, Image image) {
-      EntryKey key = table.itemKey(primaryKey);
-      Entry entry = image.known() ? entries.kept(key) : null;
-      if (entry != null && ItemBytes.same(entry.item(), image.item())) {
-        // Fills and writes under way must still learn that the item has changed.
-        coherence.noteWrite(key.id());
-        Generation next = generations.renew(entry.generation());
-        if (next != null) {
-          entries.put(entry.in(next, entry.lifetime()));
-          generations.release(next);
-        }
-      } else {
-        if (coherence.history().last(key.id(), table.scope()) != MissReason.WRITTEN_HERE) {
-          // Otherwise we have written it and not read it since, and this is likely that write.
-          coherence.history().note(key.id(), MissReason.WRITTEN_ELSEWHERE);
-        }
-        invalidate(key);
-      }
-      spread(
-          table,
-          change(table, primaryKey, key, image, KeyHints.anyChange(primaryKey), true),
-          false);
+    Entry held = entries.kept(key.item());
+    if (held != null && change.source() == Change.Source.UNCONFIRMED_WRITE) {
+      // It lacks no acknowledged write, so it may still stand in for a backend that fails.
+      return held.in(held.generation(), held.lifetime().expiredBy(clock.getAsLong()));
     }
+    return held != null && change.image().is(held.item()) ? held : null;
+  }
 
-    /** A peer has written an item in a scope. It tells the other members itself. */
-    void peerWrote(CachedTable table, long scope, long item) {
-      for (CachedSource source : table.sources()) {
-        EntryKey key = source.ranges().peerWrote(scope, item);
-        if (key != null) {
-          want(table, key, source);
-        }
-      }
-    }
-
-    /** Leaves the holes made so far to the queries that meet them. */
-    void readNothingAhead() {
-      wanted.clear();
-    }
-
-    @Override
-    public void close() {
-      wanted.forEach((table, items) -> holeFills.ahead(table, items, cause));
-    }
-
-    private void invalidate(EntryKey key) {
-      coherence.noteWrite(key.id());
-      generations.invalidate(key.id());
-    }
-
-    private Change change(
-        CachedTable table,
-        Item primaryKey,
-        EntryKey key,
-        Image image,
-        KeyHints hints,
-        boolean fromStream) {
-      Certainty certainty = image.known() ? Certainty.LIKELY : Certainty.UNKNOWN;
-      return new Change(
-          key,
-          table.partitionKey(primaryKey),
-          certainty,
-          image.item(),
-          hints,
-          fromStream,
-          clock.getAsLong(),
-          null);
-    }
-
-    /** Applies a change beyond the item's own entry. */
-    private void spread(CachedTable table, Change change, boolean uncertain) {
-      long item = change.key().id();
-      Scope partition = table.scopeOf(change.partition());
-      if (uncertain) {
-        markUncertain(partition);
-      }
-      coherence.announce(Notice.Kind.WRITE, partition, item);
-      for (CachedSource source : table.sources()) {
-        if (source.isGlobalIndex() && (uncertain || coherence.hasPeers())) {
-          for (Scope entered : source.ranges().scopesEntered(change)) {
-            if (uncertain) {
-              markUncertain(entered);
+  /** Invalidates the exact pages that may hold the item, and tells the peers where it may be. */
+  private void announce(CachedTable table, Change change, Change.WholeKey key) {
+    boolean unconfirmed = change.source() == Change.Source.UNCONFIRMED_WRITE;
+    announce(table.scopeOf(key.partition()), key.id(), unconfirmed);
+    announce(table.base().scans(), 0, unconfirmed); // A local index shares the table's scopes.
+    for (CachedSource index : table.sources()) {
+      if (index.isGlobalIndex()) {
+        announce(index.scans(), 0, unconfirmed);
+        if (unconfirmed || coherence.hasPeers()) {
+          for (Scope entered : index.ranges().scopesEntered(change, key)) {
+            if (unconfirmed) {
+              coherence.noteUnknownOutcome(entered);
             }
-            coherence.publish(Notice.Kind.WRITE, entered, item);
+            coherence.publish(Notice.Kind.WRITE, entered, key.id());
           }
-        }
-        // A local index shares the table's scope for scans.
-        if (source.isGlobalIndex() || source.equals(table.base())) {
-          if (uncertain) {
-            markUncertain(source.scans());
-          }
-          coherence.announce(Notice.Kind.WRITE, source.scans(), 0);
-          if (change.fromStream()
-              && coherence.history().last(item, table.scope()) == MissReason.WRITTEN_ELSEWHERE) {
-            coherence.history().note(source.scans().id(), MissReason.WRITTEN_ELSEWHERE);
-          }
-        }
-        if (source.ranges().apply(change, !uncertain)) {
-          want(table, change.key(), source);
         }
       }
     }
+  }
 
-    private void markUncertain(Scope scope) {
-      coherence.announce(Notice.Kind.UNCERTAIN, scope, Coherence.UNKNOWN_OUTCOME.toMillis());
+  private void announce(Scope scope, long item, boolean unconfirmed) {
+    if (unconfirmed) {
+      coherence.noteUnknownOutcome(scope);
     }
-
-    private void want(CachedTable table, EntryKey key, CachedSource source) {
-      wanted
-          .computeIfAbsent(table, any -> new LinkedHashMap<>())
-          .computeIfAbsent(key, any -> new ArrayList<>())
-          .add(source.ranges());
-    }
+    coherence.announce(Notice.Kind.WRITE, scope, item);
   }
 }

@@ -1,5 +1,7 @@
 package dev.flywheel.cache.write;
 
+import dev.flywheel.cache.change.Change;
+import dev.flywheel.cache.change.Image;
 import dev.flywheel.cache.coherence.Coherence;
 import dev.flywheel.cache.peer.FleetMember;
 import dev.flywheel.cache.peer.Notice;
@@ -7,8 +9,8 @@ import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
-import dev.flywheel.cache.stats.MissReason;
 import dev.flywheel.protocol.Caller;
+import java.util.List;
 
 /** Applies what the other members of a fleet say. */
 public final class PeerChanges implements FleetMember {
@@ -33,21 +35,19 @@ public final class PeerChanges implements FleetMember {
     if (kind == Notice.Kind.REDEFINE || kind == Notice.Kind.SCHEMA) {
       tables.heard(notice);
     }
-    long item = kind == Notice.Kind.WRITE ? notice.argument() : 0;
-    if (item != 0) {
-      coherence.history().note(item, MissReason.WRITTEN_ELSEWHERE);
-      coherence.noteWrite(item);
-      coherence.generations().invalidate(item);
-    }
     coherence.apply(notice);
     CachedTable table = tables.findById(notice.table());
-    if (table != null && item != 0) {
-      try (ItemChanges.Batch batch = changes.batch(Caller.BACKGROUND)) {
-        batch.peerWrote(table, notice.scope(), item);
-      }
-    } else if (table != null && (kind == Notice.Kind.INVALIDATE || kind == Notice.Kind.UNCERTAIN)) {
+    long item = kind == Notice.Kind.WRITE ? notice.argument() : 0;
+    if (item != 0 && table != null) {
+      Change.Key key = new Change.HashedKey(item, notice.scope());
+      Change change = new Change(key, Image.UNKNOWN, Change.Source.PEER, null);
+      changes.apply(table, List.of(change), Caller.BACKGROUND);
+    } else if (item != 0) {
+      // The table may come into use at any moment.
+      coherence.apply(new Notice(Notice.Kind.WRITE, item, notice.table(), 0));
+    } else if (table != null && kind == Notice.Kind.UNCERTAIN) {
       // A collection has no generation of its own, since writes do not invalidate it.
-      table.sources().forEach(source -> source.ranges().invalidate(notice.scope()));
+      table.sources().forEach(source -> source.ranges().expire(notice.scope()));
     }
   }
 

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.flywheel.cache.change.Change;
+import dev.flywheel.cache.change.Stamp;
 import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.cache.forward.Threads;
 import dev.flywheel.cache.item.Entries;
-import dev.flywheel.cache.range.KeyHints;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.stats.BypassReason;
@@ -17,8 +18,6 @@ import dev.flywheel.protocol.Footprint;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
-import dev.flywheel.protocol.request.ConditionCheck;
-import dev.flywheel.protocol.request.PutItemRequest;
 import dev.flywheel.protocol.request.ReturnValues;
 import dev.flywheel.protocol.table.TableNames;
 import java.lang.System.Logger.Level;
@@ -32,7 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a write of items through its phases: resolve its tables, hold its items, forward it, and
+ * Takes a write of items through its phases: resolve its tables, stamp its items, forward it, and
  * apply its outcome. The outcome is applied before the client is answered, whether or not the
  * client is still there.
  */
@@ -61,6 +60,9 @@ public final class WritePath {
     this.tableWrites = tableWrites;
   }
 
+  /** An item of a write that is under way. */
+  private record Stamped(WrittenItem item, Stamp stamp) {}
+
   /** A reply, and whether it answers a request for the new item. */
   private record Sent(Reply reply, boolean returnsNewItem, Reply forClient) {}
 
@@ -74,32 +76,33 @@ public final class WritePath {
   }
 
   private CompletableFuture<Reply> send(Request request) {
-    Map<Footprint.Target, Hold> holds = hold(request.footprint());
-    return forward(request, holds)
+    Map<Footprint.Target, Stamped> stamps = stamp(request.footprint());
+    return forward(request, stamps)
         .thenCompose(
             sent ->
                 learnNewTables(request, sent.reply())
-                    .thenApply(known -> apply(request, holds, sent)))
-        .whenComplete((reply, fault) -> holds.values().forEach(changes::release));
+                    .thenApply(known -> apply(request, stamps, sent)))
+        .whenComplete(
+            (reply, fault) -> stamps.values().forEach(held -> changes.release(held.stamp())));
   }
 
-  private Map<Footprint.Target, Hold> hold(Footprint footprint) {
-    Map<Footprint.Target, Hold> holds = new HashMap<>();
+  private Map<Footprint.Target, Stamped> stamp(Footprint footprint) {
+    Map<Footprint.Target, Stamped> stamps = new HashMap<>();
     for (Footprint.Target target : footprint.targets()) {
       CachedTable table = tables.findOn(target.tableName());
       WrittenItem item = table == null ? null : WrittenItem.of(table, target);
       if (item != null) {
         item.table().stats().writes.increment();
-        holds.put(target, changes.hold(item));
+        stamps.put(target, new Stamped(item, changes.stamp(item)));
       }
     }
-    return holds;
+    return stamps;
   }
 
-  private CompletableFuture<Sent> forward(Request request, Map<Footprint.Target, Hold> holds) {
+  private CompletableFuture<Sent> forward(Request request, Map<Footprint.Target, Stamped> stamps) {
     WrittenItem only =
-        request.call() instanceof Call.WriteItem && !holds.isEmpty()
-            ? holds.values().iterator().next().item()
+        request.call() instanceof Call.WriteItem && !stamps.isEmpty()
+            ? stamps.values().iterator().next().item()
             : null;
     if (only == null || !images.asks(only)) {
       return asItCame(request);
@@ -150,16 +153,18 @@ public final class WritePath {
     return Threads.resume(tables.resolve(made), request.caller());
   }
 
-  private Reply apply(Request request, Map<Footprint.Target, Hold> holds, Sent sent) {
+  private Reply apply(Request request, Map<Footprint.Target, Stamped> stamps, Sent sent) {
     Outcome outcome = Outcome.of(request.operation(), sent.reply());
     Set<String> wholeTables = new HashSet<>();
     if (outcome != Outcome.REFUSED) {
-      try (ItemChanges.Batch batch = changes.batch(request.caller())) {
+      try {
+        Map<CachedTable, List<Change>> byTable = new HashMap<>();
         for (Footprint.Target target : request.footprint().targets()) {
-          if (!apply(target, holds.get(target), outcome, sent, batch)) {
+          if (!addChange(target, stamps.get(target), outcome, sent, byTable)) {
             wholeTables.add(target.tableName());
           }
         }
+        byTable.forEach((table, some) -> changes.apply(table, some, request.caller()));
       } catch (RuntimeException bug) {
         // The write has happened. Its client must hear so, and must not read anything older.
         wholeTables.addAll(requireNonNull(request.footprint().tables()));
@@ -167,45 +172,37 @@ public final class WritePath {
             .log(Level.ERROR, "The cache failed to apply a write", bug);
       }
     } else if (request.call() instanceof Call.WriteItem) {
-      holds.values().forEach(hold -> tables.refused(hold.item().table(), sent.reply()));
+      stamps.values().forEach(held -> tables.refused(held.item().table(), sent.reply()));
     }
     wholeTables.forEach(table -> tableWrites.written(table, outcome));
     return forwarder.asUncached(request, BypassReason.WRITE, sent.forClient());
   }
 
   /** Returns false if the target cannot be pinned to one item. */
-  private boolean apply(
+  private boolean addChange(
       Footprint.Target target,
-      @Nullable Hold hold,
+      @Nullable Stamped stamped,
       Outcome outcome,
       Sent sent,
-      ItemChanges.Batch batch) {
+      Map<CachedTable, List<Change>> byTable) {
     // By name: an ARN that is not the table's own should mean another table, but some backends
-    // ignore its account and region. The schema may also have changed since the hold was taken.
+    // ignore its account and region. The schema may also have changed since the stamp was taken.
     CachedTable table = tables.findOn(TableNames.nameIn(target.tableName()));
     if (table == null) {
       return false;
     }
-    Hold held = hold != null && hold.item().table().equals(table) ? hold : null;
+    Stamped held = stamped != null && stamped.item().table().equals(table) ? stamped : null;
     WrittenItem item = held != null ? held.item() : WrittenItem.of(table, target);
     if (item == null) {
       return tables.find(target.tableName()) == null; // Another account's table, with another key.
     }
-    if (outcome == Outcome.CONFLICT) {
-      // Or optimistic locking would read the same stale version until it expired.
-      KeyHints seenAs =
-          item.write() instanceof PutItemRequest
-              ? item.hints()
-              : KeyHints.noChange(item.primaryKey());
-      batch.likely(table, item.primaryKey(), item.key(), Image.UNKNOWN, seenAs);
-    } else if (item.write() instanceof ConditionCheck) {
-      return true;
-    } else if (outcome == Outcome.UNKNOWN) {
-      batch.uncertain(item);
-    } else if (outcome == Outcome.WRITTEN && held != null) {
-      batch.written(held, item.after(sent.returnsNewItem() ? sent.reply() : null));
-    } else {
-      batch.likely(table, item.primaryKey(), item.key(), item.after(null), item.hints());
+    Change change =
+        item.change(
+            outcome,
+            held == null ? null : held.stamp(),
+            sent.returnsNewItem() ? sent.reply() : null);
+    if (change != null) {
+      byTable.computeIfAbsent(table, any -> new ArrayList<>()).add(change);
     }
     return true;
   }

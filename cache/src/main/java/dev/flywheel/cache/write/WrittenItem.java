@@ -1,12 +1,16 @@
 package dev.flywheel.cache.write;
 
+import dev.flywheel.cache.change.Change;
+import dev.flywheel.cache.change.Image;
+import dev.flywheel.cache.change.KeyHints;
+import dev.flywheel.cache.change.Stamp;
 import dev.flywheel.cache.item.EntryKey;
 import dev.flywheel.cache.peer.Scope;
-import dev.flywheel.cache.range.KeyHints;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.protocol.Footprint;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.DynamoException;
+import dev.flywheel.protocol.request.ConditionCheck;
 import dev.flywheel.protocol.request.ItemWrite;
 import dev.flywheel.protocol.request.PutItemRequest;
 import dev.flywheel.protocol.request.UpdateItemRequest;
@@ -31,14 +35,34 @@ record WrittenItem(CachedTable table, Item primaryKey, EntryKey key, ItemWrite w
     return table.scopeOf(key);
   }
 
-  KeyHints hints() {
-    return KeyHints.of(write, primaryKey);
+  /** What a write to it has done, given what its reply proves. Null if it has done nothing. */
+  @Nullable Change change(Outcome outcome, @Nullable Stamp stamp, @Nullable Reply withNewItem) {
+    if (outcome == Outcome.CONFLICT) {
+      // Or optimistic locking would read the same stale version until it expired.
+      boolean showsKeys = write instanceof PutItemRequest;
+      KeyHints seenAs = showsKeys ? KeyHints.of(write, primaryKey) : KeyHints.noChange(primaryKey);
+      return new Change(wholeKey(seenAs), Image.UNKNOWN, Change.Source.WRITE, null);
+    }
+    if (write instanceof ConditionCheck) {
+      return null;
+    }
+    Change.WholeKey whole = wholeKey(KeyHints.of(write, primaryKey));
+    if (outcome == Outcome.UNKNOWN) {
+      return new Change(whole, Image.UNKNOWN, Change.Source.UNCONFIRMED_WRITE, null);
+    }
+    Image image = after(withNewItem);
+    boolean proved = outcome == Outcome.WRITTEN && image.known();
+    return new Change(whole, image, Change.Source.WRITE, proved ? stamp : null);
+  }
+
+  private Change.WholeKey wholeKey(KeyHints hints) {
+    return new Change.WholeKey(key, table.partitionKey(primaryKey), hints);
   }
 
   /** The item as a successful write leaves it, as far as the request and the reply show that. */
-  Image after(@Nullable Reply withNewItem) {
+  private Image after(@Nullable Reply withNewItem) {
     if (write instanceof PutItemRequest put) {
-      return new Image(true, ItemBytes.of(put.item()));
+      return Image.of(ItemBytes.of(put.item()));
     }
     if (!(write instanceof UpdateItemRequest update)) {
       return Image.ABSENT;
@@ -54,7 +78,7 @@ record WrittenItem(CachedTable table, Item primaryKey, EntryKey key, ItemWrite w
       }
       // Backends differ on whether an update that leaves only the key has made an item.
       return item.attributeCount() > primaryKey.attributes().size()
-          ? new Image(true, item)
+          ? Image.of(item)
           : Image.UNKNOWN;
     } catch (DynamoException unreadable) {
       return Image.UNKNOWN;

@@ -3,6 +3,7 @@ package dev.flywheel.proxy.dax;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.flywheel.cache.memo.MemoStore;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Caller;
@@ -43,6 +44,17 @@ final class DaxCalls {
   /** Translating more would hold up the event loop's other requests. */
   private static final int INLINE_BYTES = 8 * 1024;
 
+  /** A call as it came. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record RawCall(Method method, byte[] message, boolean fromGo) {
+    MemoStore.Key memoKey() {
+      return new MemoStore.Key(new Dialect(method, fromGo), message);
+    }
+  }
+
+  /** What decides how a call's bytes are read. */
+  private record Dialect(Method method, boolean fromGo) {}
+
   private final DaxDoor door;
   private final Channel channel;
   private final Exchange exchange;
@@ -79,7 +91,7 @@ final class DaxCalls {
   }
 
   void serve(Method method, byte[] message, boolean fromGo) {
-    DaxMemos.Key call = new DaxMemos.Key(method, message, fromGo);
+    RawCall call = new RawCall(method, message, fromGo);
     if (needsWorker(call)) {
       caller.workers().execute(() -> exchange.await(guarded(() -> answer(call))));
     } else {
@@ -88,7 +100,7 @@ final class DaxCalls {
   }
 
   /** Reads name no attribute lists. */
-  private boolean needsWorker(DaxMemos.Key call) {
+  private boolean needsWorker(RawCall call) {
     Operation operation = call.method().operation();
     return call.message().length > INLINE_BYTES
         || (door.lists.hasLongList() && (operation == null || !operation.effect().onlyReads()));
@@ -105,15 +117,15 @@ final class DaxCalls {
     }
   }
 
-  private CompletableFuture<Reply> answer(DaxMemos.Key call) {
+  private CompletableFuture<Reply> answer(RawCall call) {
     DaxGate.Pass pass = access.pass();
     Operation operation = call.method().operation();
     if (operation == null) {
       return define(call.method(), argumentsOf(call), pass);
     }
     long version = door.schemas.version();
-    DaxMemos.Memo memo = door.memos.find(call, version);
-    if (memo == null) {
+    DaxMemo memo = door.memos.find(call.memoKey());
+    if (memo == null || memo.version() != version) {
       return translate(call, operation, pass, version);
     }
     Request request =
@@ -125,7 +137,7 @@ final class DaxCalls {
   }
 
   private CompletableFuture<Reply> translate(
-      DaxMemos.Key call, Operation operation, DaxGate.Pass pass, long version) {
+      RawCall call, Operation operation, DaxGate.Pass pass, long version) {
     DaxCall decoded = new DaxCall(call.method(), argumentsOf(call), call.fromGo());
     boolean onWorker = needsWorker(call);
     CompletableFuture<KeySchemas.Found> lookedUp = door.schemas.of(decoded.tables(), pass);
@@ -150,19 +162,21 @@ final class DaxCalls {
   }
 
   private CompletableFuture<Reply> render(
-      DaxMemos.Key call,
-      Request request,
-      ReplyForm form,
-      Reply reply,
-      long version,
-      DaxGate.Pass pass) {
+      RawCall call, Request request, ReplyForm form, Reply reply, long version, DaxGate.Pass pass) {
     return replies
         .render(reply, form, !request.operation().effect().onlyReads(), pass.tenant())
         .thenApply(
             rendered -> {
               if (rendered.isOk() && reply.outcome() == CacheOutcome.HIT) {
                 door.memos.keep(
-                    call, new DaxMemos.Memo(version, request.body(), form, reply.body(), rendered));
+                    call.memoKey(),
+                    new DaxMemo(
+                        version,
+                        call.message().length,
+                        request.body(),
+                        form,
+                        reply.body(),
+                        rendered));
               }
               return rendered;
             });
@@ -211,7 +225,7 @@ final class DaxCalls {
     return names;
   }
 
-  private List<Cbor> argumentsOf(DaxMemos.Key call) {
+  private List<Cbor> argumentsOf(RawCall call) {
     return new CborReader(call.message(), room).remainingValues();
   }
 

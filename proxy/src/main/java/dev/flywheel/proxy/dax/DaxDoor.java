@@ -1,5 +1,6 @@
 package dev.flywheel.proxy.dax;
 
+import dev.flywheel.cache.memo.MemoStore;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.proxy.dax.codec.Errors;
@@ -19,7 +20,7 @@ public final class DaxDoor implements Door {
   final DaxGate gate;
   final AttributeLists lists;
   final KeySchemas schemas = new KeySchemas();
-  final DaxMemos memos;
+  final MemoStore<DaxMemo> memos;
   final @Nullable InetSocketAddress advertised;
 
   /**
@@ -31,7 +32,7 @@ public final class DaxDoor implements Door {
     this.gate = gate;
     this.lists = lists;
     this.advertised = advertised;
-    this.memos = new DaxMemos(spareHeap / 16);
+    this.memos = new MemoStore<>(spareHeap / 16, spareHeap / 512, DaxMemo::weight);
   }
 
   @Override

@@ -46,6 +46,9 @@ final class FollowedStream {
   private int skipsUnderWay;
   private boolean invalidationDue;
 
+  /** Whether no record was to be expected until now, so that starting at the end is no gap. */
+  private boolean isFirstStart;
+
   FollowedStream(
       String table, StreamsClient client, ChangeListener changes, ListingAllowance allowance) {
     this.table = table;
@@ -55,8 +58,13 @@ final class FollowedStream {
     listedAt = client.nanos();
   }
 
-  /** Starts where another proxy stopped, or else at the stream's end, which is a gap. */
-  void start(@Nullable Position from) {
+  /**
+   * Starts where another proxy stopped, or else at the stream's end.
+   *
+   * @param wasFollowed whether any member is known to have followed the table before
+   */
+  void start(@Nullable Position from, boolean wasFollowed) {
+    isFirstStart = from == null && !wasFollowed;
     if (from != null) {
       state = State.RESUMING;
       known.addAll(from.known());
@@ -94,7 +102,12 @@ final class FollowedStream {
   }
 
   void invalidateTable() {
-    changes.tableChanged(table);
+    if (isFirstStart) {
+      isFirstStart = false;
+      changes.reportsBegan(table);
+    } else {
+      changes.tableChanged(table);
+    }
   }
 
   void skipBegan() {

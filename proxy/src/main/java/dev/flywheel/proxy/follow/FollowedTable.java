@@ -23,6 +23,7 @@ final class FollowedTable {
   private volatile @Nullable FollowedStream stream;
   private @Nullable Lease lease;
   private @Nullable State logged;
+  private boolean wasFollowed;
 
   FollowedTable(String name, boolean selected, StreamFollower.Shared shared) {
     this.name = name;
@@ -57,6 +58,12 @@ final class FollowedTable {
     return new Status(state, followed == null ? Duration.ZERO : followed.lag());
   }
 
+  /** Whether this proxy or a peer reads its stream. May be called from any thread. */
+  boolean isFollowed() {
+    State now = state;
+    return now == State.FOLLOWED || now == State.FOLLOWED_BY_PEER;
+  }
+
   private @Nullable Position stopReading() {
     FollowedStream followed = stream;
     stream = null;
@@ -69,6 +76,7 @@ final class FollowedTable {
 
   private void enter(State next) {
     state = next;
+    wasFollowed |= isFollowed();
     String advice = advice(next);
     if (advice != null && next != logged) {
       logged = next;
@@ -109,7 +117,7 @@ final class FollowedTable {
                 new StreamsClient(name, arn, shared.backend(), shared.timeline());
             FollowedStream followed =
                 new FollowedStream(name, client, shared.changes(), shared.allowance());
-            followed.start(position == null ? null : Position.parse(position));
+            followed.start(position == null ? null : Position.parse(position), wasFollowed);
             stream = followed;
             enter(State.FOLLOWED);
             if (shared.leases() != Leases.ALONE) {

@@ -94,6 +94,12 @@ public final class StreamFollower implements TableListener {
         timeline);
   }
 
+  /** Whether this proxy or a peer reads the table's stream. */
+  public boolean isFollowed(String tableName) {
+    FollowedTable table = tables.get(tableName);
+    return table != null && table.isFollowed();
+  }
+
   /** Each table in use, by name. */
   public Map<String, Status> status() {
     Map<String, Status> status = new TreeMap<>();

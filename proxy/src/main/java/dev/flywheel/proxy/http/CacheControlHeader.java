@@ -35,6 +35,6 @@ final class CacheControlHeader {
       }
       noStore |= directive.group("noStore") != null;
     }
-    return new CacheControl(maxAge, noStore, stale, false);
+    return new CacheControl(maxAge, noStore, stale);
   }
 }

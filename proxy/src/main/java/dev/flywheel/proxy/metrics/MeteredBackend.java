@@ -26,8 +26,8 @@ final class MeteredBackend implements Backend, Exposition.Source {
   }
 
   @Override
-  public boolean indexesLag() {
-    return backend.indexesLag();
+  public boolean readsLag() {
+    return backend.readsLag();
   }
 
   @Override

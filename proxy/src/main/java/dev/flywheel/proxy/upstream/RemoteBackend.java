@@ -131,7 +131,7 @@ public final class RemoteBackend implements Backend, AutoCloseable {
   }
 
   @Override
-  public boolean indexesLag() {
+  public boolean readsLag() {
     return true;
   }
 

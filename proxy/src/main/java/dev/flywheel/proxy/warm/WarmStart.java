@@ -4,8 +4,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.flywheel.cache.CacheAdmin;
 import dev.flywheel.protocol.Backend;
-import dev.flywheel.protocol.CacheControl;
-import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.protocol.capacity.CapacityUnits;
@@ -88,7 +86,7 @@ public final class WarmStart {
 
   /** Returns how many were answered in time. */
   private int send(List<Request> reads, long deadline) throws InterruptedException {
-    long nanosPerUnit = TimeUnit.SECONDS.toNanos(1) / limits.readUnitsPerSecond();
+    long nanosPerHalfUnit = TimeUnit.SECONDS.toNanos(1) / 2 / limits.readUnitsPerSecond();
     Semaphore places = new Semaphore(AT_ONCE);
     AtomicLong nextAt = new AtomicLong(System.nanoTime());
     AtomicInteger answered = new AtomicInteger();
@@ -100,8 +98,8 @@ public final class WarmStart {
       // A slow spell earns no burst afterwards.
       long earliest = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(10);
       long turn =
-          nextAt.updateAndGet(at -> (at - earliest < 0 ? earliest : at) + nanosPerUnit)
-              - nanosPerUnit;
+          nextAt.updateAndGet(at -> (at - earliest < 0 ? earliest : at) + nanosPerHalfUnit)
+              - nanosPerHalfUnit;
       if (turn - deadline >= 0
           || System.nanoTime() - deadline >= 0
           || failed.get() >= MOST_FAILURES) {
@@ -109,22 +107,17 @@ public final class WarmStart {
         break;
       }
       NANOSECONDS.sleep(turn - System.nanoTime());
-      Request storing =
-          new Request(
-              read.operation(),
-              read.target(),
-              read.body(),
-              CacheControl.MUST_STORE,
-              Caller.BACKGROUND);
+
       Unawaited.logFailureOf(
           front
-              .handle(storing)
+              .handle(read)
               .thenAccept(
                   reply -> {
                     answered.addAndGet(reply.isOk() ? 1 : 0);
                     failed.addAndGet(reply.isTransient() ? 1 : 0);
-                    // Its first unit was paid beforehand. JSON is longer than the items in it.
-                    nextAt.addAndGet(nanosPerUnit * (CapacityUnits.readHalves(reply.length()) - 1));
+                    // Its first half unit was paid beforehand. JSON is longer than the items in it.
+                    nextAt.addAndGet(
+                        nanosPerHalfUnit * (CapacityUnits.readHalves(reply.length()) - 1));
                     places.release();
                   }));
     }

@@ -24,7 +24,7 @@ class HeadersTest {
         new DefaultHttpHeaders().add("Cache-Control", "Stale-If-Error=90, stale-if-error=\"60\"");
 
     assertThat(CacheControlHeader.of(Head.of("/", headers)))
-        .isEqualTo(new CacheControl(CacheControl.ANY_AGE, false, 60_000_000_000L, false));
+        .isEqualTo(new CacheControl(CacheControl.ANY_AGE, false, 60_000_000_000L));
   }
 
   @ParameterizedTest

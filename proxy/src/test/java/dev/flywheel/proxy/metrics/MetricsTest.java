@@ -42,7 +42,7 @@ class MetricsTest {
   }
 
   @Test
-  void aMeteredUpstreamStillSaysThatItsIndexesLag() {
+  void aMeteredUpstreamStillSaysThatItsReadsLag() {
     Backend lagging =
         new Backend() {
           @Override
@@ -51,11 +51,11 @@ class MetricsTest {
           }
 
           @Override
-          public boolean indexesLag() {
+          public boolean readsLag() {
             return true;
           }
         };
-    assertThat(metrics.upstream(lagging).indexesLag()).isTrue();
+    assertThat(metrics.upstream(lagging).readsLag()).isTrue();
   }
 
   @Test

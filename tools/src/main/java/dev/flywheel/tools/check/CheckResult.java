@@ -30,6 +30,9 @@ public record CheckResult(
     Spread propagation,
     long neverShown) {
 
+  /** Among the {@link #errors}: the reads whose answers said that they may lack recent writes. */
+  public static final String NOT_JUDGED = "answered, but not judged, as it may lack recent writes";
+
   /** Answered reads. A violation is staler than allowed, or wrong in some other way. */
   public record Reads(long count, long hits, long stale, long violations) {
     Reads plus(Reads other) {

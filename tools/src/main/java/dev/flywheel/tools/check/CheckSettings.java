@@ -12,6 +12,7 @@ public final class CheckSettings {
   Duration indexStaleness = Duration.ZERO;
   Duration crossStaleness = Duration.ZERO;
   Duration lateWrites = Duration.ofMinutes(1);
+  Duration newRowDelay = Duration.ofSeconds(11);
   boolean stream;
 
   /** The run ends after this many reads and writes, or at the time limit. */
@@ -52,6 +53,15 @@ public final class CheckSettings {
   /** How much longer a read of a global index may. By default it, too, must show every write. */
   public CheckSettings indexStaleness(Duration allowed) {
     indexStaleness = allowed;
+    return this;
+  }
+
+  /**
+   * For how long after a row of a global index has moved, it may be missing among the equal keys at
+   * the edge of a page, and a page may be short. Flywheel needs the index's lag and a second.
+   */
+  public CheckSettings newRowDelay(Duration allowed) {
+    newRowDelay = allowed;
     return this;
   }
 

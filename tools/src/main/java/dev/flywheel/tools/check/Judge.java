@@ -6,8 +6,10 @@ import dev.flywheel.tools.check.History.Span;
 import dev.flywheel.tools.check.History.Verdict;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -23,11 +25,13 @@ final class Judge {
 
   private final List<History> histories;
   private final Span span;
+  private final long newRowNanos;
   private final BitSet returned = new BitSet();
   private long staleNanos;
 
-  Judge(List<History> histories, Span span) {
-    this.histories = histories;
+  Judge(Run run, Span span) {
+    histories = run.histories;
+    newRowNanos = run.settings.newRowDelay.toNanos();
     this.span = span;
   }
 
@@ -110,6 +114,29 @@ final class Judge {
   /** Whether every write of the item that this read may show passes a test, in one position. */
   boolean requires(int item, View view, Predicate<Write> test) {
     return !allows(item, test.negate()) && !mayHaveMoved(item, view);
+  }
+
+  /** Whether a lagging global index may show the item in another place than its own, or none. */
+  boolean isNew(int item, View view) {
+    if (!view.kind.readsGlobalIndex()) {
+      return false;
+    }
+    Set<List<Integer>> places = new HashSet<>();
+    return lately(
+        item,
+        write ->
+            places.add(List.of(view.partitionOf(write), view.positionOf(write)))
+                && places.size() > 1);
+  }
+
+  /** Whether some write of the item that a lagging global index may show passes a test. */
+  boolean lately(int item, Predicate<Write> test) {
+    Span longer =
+        new Span(
+            span.began(),
+            span.ended(),
+            through -> span.allowance().applyAsLong(through) + newRowNanos);
+    return histories.get(item).allows(test, longer);
   }
 
   /** A read may miss a row that moves from ahead of it to behind it. */

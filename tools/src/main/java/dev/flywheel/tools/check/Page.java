@@ -113,11 +113,17 @@ final class Page {
     return count >= least && count <= most;
   }
 
-  /** The table is far smaller than a page of 1 MB, so only its limit ends a Query's page early. */
+  /**
+   * The table is far smaller than a page of 1 MB, so only its limit ends a Query's page early,
+   * except on a global index. There a page may end short, at a row that has lately left it, or at a
+   * row that is tied with a new one. It may also hold the last of the rows, at its limit.
+   */
   private void judgeEnd() {
     int scanned = reply.path("ScannedCount").asInt();
     Cursor last = end;
-    if (last == null ? scanned >= read.limit : scanned != read.limit && read.view != View.SCAN) {
+    boolean atLimit =
+        last == null ? scanned < read.limit : scanned == read.limit || read.view == View.SCAN;
+    if (scanned > read.limit || (!atLimit && !hasNewRows())) {
       judge.found(
           Violation.WRONG_PAGE_END,
           scanned + " rows, and " + (last == null ? "no" : "a") + " LastEvaluatedKey");
@@ -125,14 +131,24 @@ final class Page {
     if (last == null) {
       return;
     }
+    Predicate<Write> atEnd = w -> mayCover(w) && positionOf(w) == last.position();
     boolean showsLastRow = read.filter == null && !rows.isEmpty();
     boolean fits =
-        showsLastRow
-            ? read.cursorAt(lastRow()).equals(last)
-            : judge.allows(last.item(), w -> mayCover(w) && positionOf(w) == last.position());
-    if (!fits) {
+        showsLastRow ? read.cursorAt(lastRow()).equals(last) : judge.allows(last.item(), atEnd);
+    if (!fits && !(judge.isNew(last.item(), read.view) && judge.lately(last.item(), atEnd))) {
       judge.found(Violation.WRONG_PAGE_END, "item " + last.item() + " is not its last row");
     }
+  }
+
+  /**
+   * Whether any item has lately entered this partition of a global index, moved in it or left it.
+   */
+  private boolean hasNewRows() {
+    return read.view.itemsOf(read.partition).stream()
+        .anyMatch(
+            item ->
+                judge.isNew(item, read.view)
+                    && judge.lately(item, write -> read.view.partitionOf(write) == read.partition));
   }
 
   private boolean covers(Write write) {

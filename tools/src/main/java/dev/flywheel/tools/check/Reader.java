@@ -98,6 +98,7 @@ record Reader(Run run, Connections connections, RandomGenerator random) {
     List<Write> rows = new ArrayList<>();
     long began = System.nanoTime();
     Cursor next = read.start;
+    Set<Integer> edges = new HashSet<>();
     int pages = 0;
     do {
       Cursor start = next;
@@ -111,16 +112,23 @@ record Reader(Run run, Connections connections, RandomGenerator random) {
       }
       rows.addAll(page.rows);
       next = page.end();
+      if (next != null) {
+        edges.add(next.position());
+      }
     } while (++pages <= Layout.ITEMS && next != null && read.walks && run.claim());
     if (pages > 1 && next == null && !read.countOnly) {
-      judgeWalk(read, rows, run.spanOfWalk(view.kind, began));
+      judgeWalk(read, rows, edges, run.spanOfWalk(view.kind, began));
     }
     return rows;
   }
 
-  /** No single page can show that rows with equal index keys were each seen once. */
-  private void judgeWalk(PageRead read, List<Write> rows, Span span) {
-    Judge judge = new Judge(run.histories, span);
+  /**
+   * No single page can show that rows with equal index keys were each seen once.
+   *
+   * @param edges the positions at which one page ended and the next began
+   */
+  private void judgeWalk(PageRead read, List<Write> rows, Set<Integer> edges, Span span) {
+    Judge judge = new Judge(run, span);
     Set<Cursor> seen = new HashSet<>();
     Set<Integer> items = new HashSet<>();
     for (Write row : rows) {
@@ -133,7 +141,10 @@ record Reader(Run run, Connections connections, RandomGenerator random) {
         write -> read.covers(write, read.start, null) == Coverage.YES && read.passesFilter(write);
     for (int item : read.view.itemsOf(read.partition)) {
       if (!items.contains(item)) {
-        judge.leftOut(item, read.view, due, Violation.SKIPPED_ROW);
+        // A new row of a global index that is tied with an edge shows only when the index shows it.
+        Predicate<Write> atEdge = write -> edges.contains(read.view.positionOf(write));
+        Predicate<Write> dueHere = judge.isNew(item, read.view) ? due.and(atEdge.negate()) : due;
+        judge.leftOut(item, read.view, dueHere, Violation.SKIPPED_ROW);
       }
     }
     if (!judge.findings.isEmpty() && run.remembers(span)) {
@@ -153,7 +164,11 @@ record Reader(Run run, Connections connections, RandomGenerator random) {
     if (!reply.isOk()) {
       return null;
     }
-    Judge judge = new Judge(run.histories, span);
+    if (reply.detail().equals(Reply.MAY_LACK_WRITES)) {
+      run.tally.error(CheckResult.NOT_JUDGED);
+      return null;
+    }
+    Judge judge = new Judge(run, span);
     T result = judging.apply(reply.json(), judge);
     if (!run.remembers(span)) {
       run.tally.error("too slow to be judged");

@@ -31,6 +31,7 @@ final class Run {
     long kept =
         LONGEST_READ.toNanos()
             + ownAllowance(ReadKind.GLOBAL_INDEX_QUERY)
+            + settings.newRowDelay.toNanos()
             + settings.crossStaleness.toNanos();
     histories =
         IntStream.range(0, Layout.ITEMS)

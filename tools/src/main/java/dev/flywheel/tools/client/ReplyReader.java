@@ -38,19 +38,24 @@ final class ReplyReader {
     int status = number(new String(buffer, lineStart + 9, 3, ISO_8859_1), 10);
     int length = 0;
     boolean chunked = false;
+    boolean mayLackWrites = false;
     CacheOutcome outcome = CacheOutcome.BYPASS;
     for (nextLine(); lineLength > 0; nextLine()) {
       if (lineStartsWith("content-length:")) {
         length = number(headerValue(), 10);
       } else if (lineStartsWith("cache-status:")) {
-        outcome = CacheStatus.parse(headerValue());
+        String value = headerValue();
+        outcome = CacheStatus.parse(value);
+        mayLackWrites = value.contains(Reply.MAY_LACK_WRITES);
       } else if (lineStartsWith("transfer-encoding:")) {
         chunked = true;
       } else if (lineStartsWith("connection:")) {
         closing = headerValue().equalsIgnoreCase("close");
       }
     }
-    return Reply.of(status, chunked ? chunks() : bytes(length)).labelled(outcome, Reply.NO_TABLE);
+    Reply reply =
+        Reply.of(status, chunked ? chunks() : bytes(length)).labelled(outcome, Reply.NO_TABLE);
+    return mayLackWrites ? reply.withDetail(Reply.MAY_LACK_WRITES) : reply;
   }
 
   private byte[] chunks() throws IOException {

@@ -15,7 +15,8 @@ public enum AccessPattern {
   LIST_THEN_DETAIL("a Query, then GetItem of five of its items; each list once"),
   COLD("no key is read twice"),
   MOSTLY_COLD("80% of keys are read once, and 20% twice"),
-  COLD_TO_HOT("a whole run of cold traffic, and then reads of 20 keys");
+  COLD_TO_HOT("a whole run of cold traffic, and then reads of 20 keys"),
+  ZIPFIAN("GetItem of 10,000 keys, a few of them hot; 5% of requests update");
 
   private final String description;
 
@@ -31,7 +32,7 @@ public enum AccessPattern {
     return this == INDEX ? Set.of(Feature.SCORE_INDEX) : Set.of();
   }
 
-  /** The requests that go before the measured ones. Cold traffic gets time to be taken for such. */
+  /** The requests that go before the measured ones. */
   public int unmeasured(int warmUp, int measured) {
     return this == COLD_TO_HOT ? warmUp + measured : warmUp;
   }
@@ -47,6 +48,7 @@ public enum AccessPattern {
       case LIST_THEN_DETAIL -> new ListThenDetail(requests, random, warmUp + measured);
       case COLD, COLD_TO_HOT -> new ColdKeys(requests, random, warmUp + measured, 0);
       case MOSTLY_COLD -> new ColdKeys(requests, random, warmUp + measured, 20);
+      case ZIPFIAN -> new ZipfianKeys(requests, random);
     };
   }
 

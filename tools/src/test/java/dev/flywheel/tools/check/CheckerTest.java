@@ -36,7 +36,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CheckerTest {
   @AutoClose private final TemporaryStore store = new TemporaryStore();
-  private final CheckSettings settings = new CheckSettings().operations(1500).clients(4);
+  private final CheckSettings settings =
+      new CheckSettings().operations(1500).clients(4).newRowDelay(Duration.ZERO);
 
   CheckerTest() throws IOException {}
 

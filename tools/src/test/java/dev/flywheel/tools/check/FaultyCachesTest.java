@@ -14,6 +14,7 @@ import dev.flywheel.tools.FakeEndpoint;
 import dev.flywheel.tools.TemporaryStore;
 import dev.flywheel.tools.client.Requests;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +34,8 @@ class FaultyCachesTest {
   @AutoClose private final TemporaryStore store = new TemporaryStore();
 
   // With one client a seed fixes the whole run, so no finding depends on the machine.
-  private final CheckSettings settings = new CheckSettings().operations(400).clients(1);
+  private final CheckSettings settings =
+      new CheckSettings().operations(400).clients(1).newRowDelay(Duration.ZERO);
 
   FaultyCachesTest() throws IOException {}
 

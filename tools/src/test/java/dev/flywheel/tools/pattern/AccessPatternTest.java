@@ -26,7 +26,15 @@ class AccessPatternTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"FEED, 10", "SINCE, 5", "FACETS, 5", "INDEX, 5", "LIST_THEN_DETAIL, 0", "COLD, 0"})
+  @CsvSource({
+    "FEED, 10",
+    "SINCE, 5",
+    "FACETS, 5",
+    "INDEX, 5",
+    "LIST_THEN_DETAIL, 0",
+    "COLD, 0",
+    "ZIPFIAN, 5"
+  })
   void writesAsOftenAsItSays(AccessPattern pattern, double percent) {
     long writes = calls(pattern).stream().filter(call -> !call.isRead()).count();
 

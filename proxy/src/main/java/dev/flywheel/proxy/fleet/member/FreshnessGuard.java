@@ -29,7 +29,8 @@ public final class FreshnessGuard {
   FreshnessGuard(FleetMember cache, LongSupplier clock) {
     this.cache = cache;
     this.clock = clock;
-    distrust();
+    // Only a request makes this count, so a member that joins before it serves has had no gap.
+    trustedUntil = clock.getAsLong() - 1;
   }
 
   synchronized void trustUntil(long nanos) {
@@ -68,8 +69,8 @@ public final class FreshnessGuard {
       }
 
       @Override
-      public boolean indexesLag() {
-        return backend.indexesLag();
+      public boolean readsLag() {
+        return backend.readsLag();
       }
     };
   }

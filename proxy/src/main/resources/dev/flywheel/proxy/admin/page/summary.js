@@ -4,7 +4,7 @@ import {byId, element} from './dom.js';
 import * as format from './format.js';
 import {act} from './toast.js';
 
-/** A table's first fills cost more than they save. Past this many look-ups, a loss is worth reporting. */
+/** A few strong reads after writes can put a new table at a loss. Past this many look-ups, a loss is worth reporting. */
 const WARM_LOOKUPS = 10_000;
 export const LAGGING_SECONDS = 10;
 

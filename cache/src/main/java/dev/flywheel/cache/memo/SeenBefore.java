@@ -1,4 +1,4 @@
-package dev.flywheel.cache.budget;
+package dev.flywheel.cache.memo;
 
 /** Remembers recent hashes in fixed memory. It forgets some, and very rarely invents one. */
 public final class SeenBefore {

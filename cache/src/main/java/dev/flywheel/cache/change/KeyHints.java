@@ -1,4 +1,4 @@
-package dev.flywheel.cache.range;
+package dev.flywheel.cache.change;
 
 import dev.flywheel.protocol.expression.Operand;
 import dev.flywheel.protocol.expression.UpdateAction;
@@ -59,13 +59,13 @@ public record KeyHints(Item values, @Nullable Set<String> touched, Predicate<Str
   }
 
   /** Whether the item was written, and may have this key now. */
-  boolean mayHaveKey(KeySchema key) {
+  public boolean mayHaveKey(KeySchema key) {
     return (touched == null || !touched.isEmpty())
         && key.attributes().stream().map(KeyAttribute::name).noneMatch(lacks);
   }
 
   /** Whether the write can have given the item this key, which it did not have before. */
-  boolean mayHaveEntered(KeySchema key, KeySchema tableKey) {
+  public boolean mayHaveEntered(KeySchema key, KeySchema tableKey) {
     List<String> names = key.attributes().stream().map(KeyAttribute::name).toList();
     // A key that is part of the primary key comes with the item, which an update can create.
     return names.stream().allMatch(tableKey::has)

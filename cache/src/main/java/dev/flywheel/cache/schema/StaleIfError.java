@@ -1,11 +1,13 @@
 package dev.flywheel.cache.schema;
 
+import dev.flywheel.cache.coherence.Lifetime;
 import dev.flywheel.protocol.CacheControl;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** How long past their expiry one table's answers may stand in for a backend that fails. */
-public final class StaleWindow {
+public final class StaleIfError {
   private static final long LONGEST_ASKED = TimeUnit.DAYS.toNanos(1);
 
   private volatile long set;
@@ -30,6 +32,13 @@ public final class StaleWindow {
       longestAsked = asked;
     }
     return asked;
+  }
+
+  /** The lifetimes of the answers that this read takes in place of a failure. */
+  public Predicate<Lifetime> accepted(CacheControl control, long now) {
+    long window = admit(control);
+    return lifetime ->
+        window > 0 && lifetime.isKept(now) && lifetime.suits(now - window, control.maxAgeNanos());
   }
 
   /** How long answers must be kept to serve every reader. */
