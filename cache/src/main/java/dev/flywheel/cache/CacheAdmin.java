@@ -46,7 +46,11 @@ public final class CacheAdmin {
   public synchronized void reconfigure(
       TableSettings defaults, Map<String, TableSettings> tables, Duration uncertainTtl) {
     settings = settings.withTables(defaults, tables).withUncertainTtl(uncertainTtl);
-    parts.reconfiguration.apply(settings);
+    parts.coherence.setBrief(uncertainTtl);
+    for (CachedTable shortened : parts.tables.reconfigure(settings)) {
+      shortened.sources().forEach(source -> source.ranges().shorten());
+      parts.entries.shorten(shortened.schema(), shortened::longestLifetime);
+    }
   }
 
   /**

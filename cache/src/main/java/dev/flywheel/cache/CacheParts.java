@@ -58,7 +58,7 @@ final class CacheParts {
   final IntFunction<List<Request>> hotReads;
   final Absences absences;
   final Explainer explainer;
-  final Reconfiguration reconfiguration;
+  final Entries entries;
 
   /** The housekeeping that no request waits for. */
   final List<Runnable> chores;
@@ -68,7 +68,7 @@ final class CacheParts {
     History history = new History(size / 128);
     coherence = new Coherence(settings, backend.readsLag(), history, clock);
     HeapBudget heap = new HeapBudget(size, stats, history, clock);
-    Entries entries = new Entries(heap, coherence.generations(), clock);
+    entries = new Entries(heap, coherence.generations(), clock);
     ranges = new RangeCaches(heap, coherence, size, clock);
     tables = new Tables(backend, settings, coherence, ranges, clock);
     forwarder = new Forwarder(backend, tables, stats);
@@ -96,7 +96,6 @@ final class CacheParts {
 
     MissReasons reasons = new MissReasons(entries, coherence, history);
     explainer = new Explainer(entries, coherence, absences, reasons, clock);
-    reconfiguration = new Reconfiguration(tables, entries, coherence, clock);
 
     ReadServices services =
         new ReadServices(
@@ -135,7 +134,6 @@ final class CacheParts {
             heap::sweep,
             memos::sweep,
             tables::maintain,
-            reconfiguration::finish,
             shareHeap,
             bulkLoads::poll,
             audit::advance,

@@ -100,6 +100,23 @@ class IndexPageTest {
     assertThat(sortKeys(feed.send(query(true, "")))).containsExactly(0, 1, 2, 3, 9);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aNewRowAtThePagesEndIsNotOverlookedWhenAnotherThereMovesAway(int moved) {
+    feed.load(3, i -> Feed.scored(2 * i, 1));
+    feed.send(feed.put(Feed.scored(1, 1)));
+    feed.send(feed.put(Feed.scored(3, 1)));
+    feed.send(
+        Rig.request(
+            Operation.TRANSACT_WRITE_ITEMS,
+            "{'TransactItems':[{'Update':" + update(moved, "score", 9) + "}]}"));
+    Request firstThree = query(true, ",'Limit':3");
+    feed.send(firstThree);
+
+    feed.pass(Duration.ofSeconds(3));
+    assertThat(sortKeys(feed.send(firstThree))).contains(4 - moved);
+  }
+
   @Test
   void aPageWhoseRowsHaveLeftIsShortAndEndsWhereTheIndexSays() {
     feed.load(10, i -> Feed.scored(i, i));

@@ -114,6 +114,40 @@ class RaceTest {
   }
 
   @Test
+  void aRowThatCameWhileAPageWaitedDoesNotOutlastAWriteOfUnknownOutcome() {
+    Rig lagging = new Rig(Rig.SETTINGS, true);
+    lagging.through(Rig.update("b", "g", ",'ReturnValues':'UPDATED_OLD'"), "{}");
+    lagging.start(Rig.indexQuery("new")).answer(Rig.page());
+    Call itemRead = lagging.next();
+    lagging.through(put("a", "new"), "{}");
+    lagging
+        .start(
+            Rig.request(Operation.DELETE_ITEM, "{'TableName':'orders','Key':" + Rig.key("a") + "}"))
+        .fail(ErrorType.INTERNAL_SERVER_ERROR);
+    itemRead.answer(Rig.batch());
+
+    lagging.pass(Duration.ofSeconds(1));
+    assertThat(lagging.holds(Rig.indexQuery("new"))).isFalse();
+  }
+
+  @Test
+  void aLaggingRowThatEqualsOurWriteIsReadIfAPeerHasWrittenItToo() {
+    Rig here = new Rig(Rig.SETTINGS, true);
+    Rig there = new Rig(Rig.SETTINGS, true);
+    Rig.link(here.cache, there.cache);
+    Rig.link(there.cache, here.cache);
+    Call slow = here.start(put("a", "x"));
+    there.through(put("a", "moved"), "{}");
+    slow.answer("{}");
+
+    CompletableFuture<Reply> page = here.send(Rig.indexQuery("x"));
+    here.next().answer(Rig.page(Rig.item("a", "x")));
+    here.next().answer(Rig.batch(Rig.item("a", "moved")));
+
+    assertThat(page.getNow(null).json()).isEqualTo(json(Rig.page()));
+  }
+
+  @Test
   void twoWriteRepliesOutOfOrderLeaveNoEntry() {
     rig.fill(query("a"));
     Call committedFirst = rig.start(put("a", "first"));

@@ -60,15 +60,17 @@ class ReconfigureTest {
   @Test
   void itHoldsForAFillAndAWriteThatWereUnderWay() {
     Rig.Call fill = rig.start(get("c"));
+    Rig.Call page = rig.start(query("e"));
     Rig.Call write = rig.start(put("d", "y"));
     lifetimes(Duration.ofSeconds(60));
     fill.answer(found("c", "x"));
+    page.answer(page());
     rig.pass(Duration.ofSeconds(30));
     write.answer("{}");
 
     rig.pass(Duration.ofSeconds(30));
 
-    assertThat(List.of(get("c"), get("d"))).noneMatch(rig::holds);
+    assertThat(List.of(get("c"), get("d"), query("e"))).noneMatch(rig::holds);
   }
 
   @Test

@@ -1,9 +1,12 @@
 package dev.flywheel.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.flywheel.cache.peer.Notice;
+import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.settings.AuditSettings;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.stats.TableStats;
@@ -147,6 +150,23 @@ final class Rig implements Backend {
 
   TableStats stats() {
     return cache.admin().tables().get("orders");
+  }
+
+  /** Gives one cache's notices to another, at once. */
+  static void link(CachingBackend from, CachingBackend to) {
+    from.member()
+        .join(
+            new Peers() {
+              @Override
+              public CompletableFuture<?> writing(long table) {
+                return completedFuture(null);
+              }
+
+              @Override
+              public void publish(Notice notice) {
+                to.member().receive(notice);
+              }
+            });
   }
 
   static Request request(Operation operation, String json) {

@@ -1,13 +1,10 @@
 package dev.flywheel.cache;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.flywheel.cache.peer.Notice;
-import dev.flywheel.cache.peer.Peers;
 import dev.flywheel.cache.settings.CacheSettings;
 import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.protocol.CacheOutcome;
@@ -152,8 +149,8 @@ class SameAsStoreTest {
     caches.add(backend.cache(settings));
     if (seed % 4 == 3) {
       caches.add(backend.cache(settings));
-      link(caches.get(0), caches.get(1));
-      link(caches.get(1), caches.get(0));
+      Rig.link(caches.get(0), caches.get(1));
+      Rig.link(caches.get(1), caches.get(0));
     }
     caches.forEach(cache -> cache.followedTables(table -> followed));
   }
@@ -411,21 +408,5 @@ class SameAsStoreTest {
     public boolean isGone() {
       return false;
     }
-  }
-
-  private static void link(CachingBackend from, CachingBackend to) {
-    from.member()
-        .join(
-            new Peers() {
-              @Override
-              public CompletableFuture<?> writing(long table) {
-                return completedFuture(null);
-              }
-
-              @Override
-              public void publish(Notice notice) {
-                to.member().receive(notice);
-              }
-            });
   }
 }

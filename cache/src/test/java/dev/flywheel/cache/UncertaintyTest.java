@@ -69,8 +69,7 @@ class UncertaintyTest {
     rig.through(indexQuery("x"), Rig.page(Rig.item("a", "x")));
     rig.start(put("a", "y")).fail(ErrorType.INTERNAL_SERVER_ERROR);
 
-    rig.start(indexQuery("x")).answer(Rig.page(Rig.item("a", "x")));
-    rig.next().answer(Rig.batch(Rig.item("a", "x")));
+    rig.through(indexQuery("x"), Rig.page(Rig.item("a", "x")));
     assertThat(rig.hit(indexQuery("x")).result().items()).hasSize(1);
 
     rig.pass(ofSeconds(1));

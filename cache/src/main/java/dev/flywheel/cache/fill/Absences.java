@@ -39,7 +39,7 @@ public final class Absences {
       return absence;
     }
     // A refresh would come too soon to count as the later read.
-    return absence.in(fill.generation, ofOneRead(table, fill.lifetime)).withoutRefresh();
+    return absence.in(fill.generation, ofOneRead(table, absence.lifetime())).withoutRefresh();
   }
 
   private boolean isDoubted(CachedTable table) {

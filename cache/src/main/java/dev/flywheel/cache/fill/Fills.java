@@ -99,9 +99,10 @@ public final class Fills {
     return new Claim(fill, leads);
   }
 
-  /** What a fill has read, as an entry. */
-  public Entry entryOf(Fill fill, Entry.Content content) {
-    return entries.create(fill.key, content, fill.generation, fill.lifetime);
+  /** What a fill has read, as an entry. A reload may have cut its lifetime meanwhile. */
+  public Entry entryOf(Fill fill, Entry.Content content, LongFunction<Lifetime> longest) {
+    Lifetime lifetime = fill.lifetime.and(longest.apply(fill.lifetime.bornAt()));
+    return entries.create(fill.key, content, fill.generation, lifetime);
   }
 
   /** Stores the entry, if any, unless a write has overtaken it, and hands it to the readers. */

@@ -43,12 +43,7 @@ public final class ItemFills {
       boolean strong = claim.fill().strong;
       ObjectNode get = Json.object().put("TableName", table.name()).put("ConsistentRead", strong);
       get.set("Key", ValueJson.write(key.primaryKey()));
-      send(
-          table,
-          spending.request(Operation.GET_ITEM, get),
-          List.of(claim.fill()),
-          strong,
-          spending);
+      send(table, spending.request(Operation.GET_ITEM, get), List.of(claim.fill()), spending);
     }
     return claim.fill().outcome();
   }
@@ -85,7 +80,7 @@ public final class ItemFills {
               .put("ConsistentRead", strong)
               .putArray("Keys");
       led.forEach(fill -> list.add(ValueJson.write(fill.key.primaryKey())));
-      send(table, spending.request(Operation.BATCH_GET_ITEM, batch), led, strong, spending);
+      send(table, spending.request(Operation.BATCH_GET_ITEM, batch), led, spending);
     }
     return outcomes;
   }
@@ -94,38 +89,37 @@ public final class ItemFills {
     return fills.claim(key, table.scopeOf(key), false, table::longestLifetime, maxAge);
   }
 
-  private void send(
-      CachedTable table, Request request, List<Fill> led, boolean strong, Spending spending) {
+  private void send(CachedTable table, Request request, List<Fill> led, Spending spending) {
     Unawaited.logFailureOf(
         sender
             .send(table, request)
             .thenAccept(
                 reply -> {
-                  Map<EntryKey, Entry.Content> read = read(table, request, led, reply);
-                  if (!read.isEmpty()) {
-                    int halfUnits = read.values().stream().mapToInt(Entry.Content::halfUnits).sum();
-                    spending.add(table, reply, strong, halfUnits);
-                  }
+                  Map<EntryKey, Entry.Content> read = read(table, request, led, reply, spending);
                   led.forEach(fill -> fills.finish(fill, reply, entryOf(table, fill, read)));
                 }));
   }
 
   private @Nullable Entry entryOf(CachedTable table, Fill fill, Map<EntryKey, Entry.Content> read) {
     Entry.Content content = read.get(fill.key);
-    Entry entry = content == null ? null : fills.entryOf(fill, content);
+    Entry entry = content == null ? null : fills.entryOf(fill, content, table::longestLifetime);
     return entry == null || entry.item() != null ? entry : absences.entryOf(table, fill, entry);
   }
 
   /** What the reply says of each key that it answers for. */
   private static Map<EntryKey, Entry.Content> read(
-      CachedTable table, Request request, List<Fill> led, Reply reply) {
+      CachedTable table, Request request, List<Fill> led, Reply reply, Spending spending) {
     if (!reply.isOk()) {
       return Map.of();
     }
     try {
-      return request.operation() == Operation.GET_ITEM
-          ? Map.of(led.get(0).key, Entry.Content.ofItem(reply.result().item()))
-          : readBatch(table, led, reply.result());
+      Map<EntryKey, Entry.Content> read =
+          request.operation() == Operation.GET_ITEM
+              ? Map.of(led.get(0).key, Entry.Content.ofItem(reply.result().item()))
+              : readBatch(table, led, reply.result());
+      int halfUnits = read.values().stream().mapToInt(Entry.Content::halfUnits).sum();
+      spending.add(table, reply, led.stream().anyMatch(Fill::isStrong), halfUnits);
+      return read;
     } catch (DynamoException unreadable) {
       return Map.of();
     }

@@ -58,8 +58,9 @@ public final class Overlay {
   /** The sort keys between the edges, of which the page has every row. */
   private KeyRange inside;
 
-  /** How many of the changes must show, and cannot without a read. */
-  private int reads;
+  // How many of the changes need a read: of those that must show, and of outside writes.
+  private int ownReads;
+  private int outsideReads;
 
   Overlay(RowKeys keys, RangeFill fill, FilledPage page) {
     this.keys = keys;
@@ -79,7 +80,7 @@ public final class Overlay {
 
   /**
    * Takes the changes that concern the page. However many there are, it takes few more than the
-   * page can hold.
+   * page can hold, or than could be read.
    *
    * @param mayLag whether an item may have changed although it is not among the recent changes
    */
@@ -91,38 +92,33 @@ public final class Overlay {
         add(change != null ? change : RowChange.unknown(item, List.of(), fill.startedAt));
       }
     }
+    // One new row at an edge is enough to know, unless a read may show that it is elsewhere.
     for (KeyRange edge : keys.hasTies() ? edges : List.<KeyRange>of()) {
-      recent.forEachAt(edge, change -> !add(change) || isStartKey(change.item()));
+      recent.forEachAt(
+          edge, change -> !add(change) || needsRead(change) || isStartKey(change.item()));
     }
-    recent.forEachUnplaced(
-        change -> {
-          var unused = add(change);
-          return reads <= MAX_READS;
-        });
+    recent.forEachUnplaced(change -> add(change) || ownReads <= MAX_READS);
     int[] rows = {0};
     long[] bytes = {0};
     recent.forEachAt(
         inside,
         change -> {
-          // One row more than fits shows whether the last that fits is tied with another.
-          boolean full = PageLimits.isFull(rows[0], bytes[0], query.limit());
-          if (!change.isTrusted()) {
-            var unused = reads <= MAX_READS && add(change);
-          } else if (add(change)) {
-            rows[0]++;
-            bytes[0] += requireNonNull(change.row().item()).size();
-            return !full;
+          if (!add(change) || !change.isTrusted()) {
+            return true;
           }
-          return true;
+          // One row more than fits shows whether the last that fits is tied with another.
+          boolean wasFull = PageLimits.isFull(rows[0]++, bytes[0], query.limit());
+          bytes[0] += requireNonNull(change.row().item()).size();
+          return !wasFull;
         });
   }
 
   /** The items to read first. Those of outside writes are read only if that is affordable. */
   public Set<EntryKey> itemsToRead(boolean outsideWritesToo) {
-    List<RowChange> unknown = changes.values().stream().filter(this::needsRead).toList();
-    boolean all = outsideWritesToo && unknown.size() <= MAX_READS;
-    return unknown.stream()
-        .filter(change -> reads <= MAX_READS && (all || change.mustShow()))
+    boolean all = outsideWritesToo && ownReads + outsideReads <= MAX_READS;
+    return changes.values().stream()
+        .filter(
+            change -> needsRead(change) && (all || (change.mustShow() && ownReads <= MAX_READS)))
         .map(RowChange::item)
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
@@ -211,11 +207,18 @@ public final class Overlay {
     return (query.direction == Direction.FORWARD ? groups : groups.descendingMap()).values();
   }
 
-  /** Returns whether it is new here. */
+  /** Takes a change, and says so, unless it has it already or has too many like it to read. */
   private boolean add(RowChange change) {
-    boolean isNew = changes.putIfAbsent(change.item(), change) == null;
-    reads += isNew && change.mustShow() && needsRead(change) ? 1 : 0;
-    return isNew;
+    int reads = change.mustShow() ? ownReads : outsideReads;
+    if ((!change.isTrusted() && reads > MAX_READS)
+        || changes.putIfAbsent(change.item(), change) != null) {
+      return false;
+    }
+    if (needsRead(change)) {
+      ownReads += change.mustShow() ? 1 : 0;
+      outsideReads += change.mustShow() ? 0 : 1;
+    }
+    return true;
   }
 
   /** Whether the page has the item's row as the change says. */

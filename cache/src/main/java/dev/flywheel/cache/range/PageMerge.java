@@ -44,12 +44,12 @@ final class PageMerge {
   }
 
   /** The query is the fill's own, with the limit that was sent. */
-  static void merge(ItemCollection collection, RangeQuery query, Proved proved) {
-    PageMerge merge = new PageMerge(collection, query);
+  static void merge(ItemCollection collection, RangeFill fill, Proved proved) {
+    PageMerge merge = new PageMerge(collection, fill.query);
     merge.begin();
     proved.page.rows().forEach(merge::place);
     merge.end(proved);
-    merge.store(proved.page, proved.lifetime);
+    merge.store(proved.page, proved.lifetime, fill.request);
     if (proved.asShown) {
       merge.noteIfLong(proved.page, proved.lifetime);
     } else {
@@ -108,7 +108,7 @@ final class PageMerge {
     }
   }
 
-  private void store(FilledPage page, Lifetime lifetime) {
+  private void store(FilledPage page, Lifetime lifetime, byte @Nullable [] request) {
     if (span.isEmpty()) {
       return;
     }
@@ -122,7 +122,7 @@ final class PageMerge {
     if (query.direction == Direction.BACKWARD) {
       Collections.reverse(slots);
     }
-    collection.add(span, slots, lifetime, query.json).unseen = page.unseen();
+    collection.add(span, slots, lifetime, request).unseen = page.unseen();
   }
 
   /**

@@ -115,7 +115,7 @@ public final class RangeCache {
   public RangeFill start(RangeQuery query, long maxAge, Supplier<byte[]> request) {
     open();
     return shardOf(query.partition.id())
-        .start(shared.remembersQueries ? query.spelled(request.get()) : query, maxRowAge(maxAge));
+        .start(query, shared.remembersQueries ? request.get() : null, maxRowAge(maxAge));
   }
 
   /**
@@ -126,8 +126,7 @@ public final class RangeCache {
     FilledPage page = FilledPage.read(keys, fill.query, reply);
     Overlay overlay = page == null ? null : new Overlay(keys, fill, page);
     if (overlay != null && lags()) {
-      shardOf(fill.query.partition.id())
-          .gather(fill, overlay, item -> coherence.rowMayLag(item.id(), fill.startedAt));
+      shardOf(fill.query.partition.id()).gather(fill, overlay, item -> mayLagUnheard(item, fill));
     }
     return overlay;
   }
@@ -277,20 +276,17 @@ public final class RangeCache {
         : coherence.ofTableRead(query.scope(), allowed);
   }
 
-  /**
-   * A page's lifetime, given the writes of unknown outcome that have come since it was sent for.
-   */
+  /** A page's lifetime, given the settings and the writes of unknown outcome as they are now. */
   Lifetime stillAllowed(RangeFill fill, PageMerge.Proved proved) {
     long since = fill.startedAt - lagNanos;
     boolean uncertain = coherence.isUncertain(fill.query.scope(), since);
     if (isGlobalIndex()) {
       // Such a write may also bring its item from anywhere, or take it out of the page.
       uncertain |= coherence.isUncertain(unknownPartition, since);
-      for (FilledPage.Row row : proved.page().rows()) {
-        uncertain |= coherence.isUncertain(new Scope(row.item().id(), null), since);
-      }
+      uncertain |= proved.page().rows().stream().anyMatch(row -> isUncertain(row.item(), fill));
     }
-    return uncertain ? proved.lifetime().brief(coherence.briefNanos()) : proved.lifetime();
+    Lifetime lifetime = proved.lifetime().and(longest.apply(proved.lifetime().bornAt()));
+    return uncertain ? lifetime.brief(coherence.briefNanos()) : lifetime;
   }
 
   /** Whether the index may lack a change to this partition that no shard remembers. */
@@ -305,6 +301,15 @@ public final class RangeCache {
     change.places().forEach(place -> coherence.noteWrite(scopeOf(place).id()));
   }
 
+  /** Whether a peer may have changed the row. An uncertain one's page is brief, which must do. */
+  private boolean mayLagUnheard(EntryKey item, RangeFill fill) {
+    return coherence.rowMayLag(item.id(), fill.startedAt) && !isUncertain(item, fill);
+  }
+
+  private boolean isUncertain(EntryKey item, RangeFill fill) {
+    return coherence.isUncertain(new Scope(item.id(), null), fill.startedAt - lagNanos);
+  }
+
   private boolean apply(Change change, Change.WholeKey key, RangeShard shard) {
     long now = now();
     // Among peers, a stream's record may be all that we know of another member's write.
@@ -312,7 +317,7 @@ public final class RangeCache {
     RowChange row = keys.rowChange(change, key, !outside || coherence.hasPeers(), visibleAt(now));
     if (change.source() == Change.Source.UNCONFIRMED_WRITE) {
       row.places().forEach(place -> expire(scopeOf(place).id()));
-      shard.expireAround(row, now);
+      shard.expireAround(row, key.partition().id(), now);
       return false;
     }
     if (outside && row.places().contains(Place.ANYWHERE) && !savings.areLeft()) {
@@ -320,6 +325,9 @@ public final class RangeCache {
       cannotLay(row);
       shard.invalidateAll();
       row = row.unknownIn(List.of());
+    } else if (!outside && !row.isTrusted() && coherence.hasPeers()) {
+      // A peer may have written the item since, so a lagging row that equals ours proves nothing.
+      row = row.unknownIn(row.places());
     }
     Stamp stamp = change.stamp();
     return shard.apply(row, stamp == null ? null : stamp.generation(), key.partition().id());

@@ -17,6 +17,9 @@ public final class RangeFill {
   final RangeQuery query;
   final long startedAt;
 
+  /** The request for its rows, if that is being kept for a warm start. */
+  final byte @Nullable [] request;
+
   /** Where its page goes. If that has been invalidated, the page is not stored. */
   final CollectionSet target;
 
@@ -27,7 +30,13 @@ public final class RangeFill {
 
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
 
-  RangeFill(RangeQuery query, CollectionSet target, Lifetime lifetime, long maxAge) {
+  RangeFill(
+      RangeQuery query,
+      byte @Nullable [] request,
+      CollectionSet target,
+      Lifetime lifetime,
+      long maxAge) {
+    this.request = request;
     this.query = query;
     this.startedAt = lifetime.bornAt();
     this.target = target;

@@ -20,9 +20,6 @@ public final class RangeQuery {
   private final Scope scope;
   private final int limit;
 
-  /** The request for just these rows, if that is being kept for a warm start. */
-  final byte @Nullable [] json;
-
   RangeQuery(
       EntryKey partition,
       Scope scope,
@@ -30,18 +27,6 @@ public final class RangeQuery {
       Direction direction,
       @Nullable Start start,
       int limit) {
-    this(partition, scope, bounds, direction, start, limit, null);
-  }
-
-  private RangeQuery(
-      EntryKey partition,
-      Scope scope,
-      KeyRange bounds,
-      Direction direction,
-      @Nullable Start start,
-      int limit,
-      byte @Nullable [] json) {
-    this.json = json;
     this.partition = partition;
     this.scope = scope;
     this.bounds = bounds;
@@ -64,10 +49,6 @@ public final class RangeQuery {
   public RangeQuery further(int moreRows) {
     int higher = (int) Math.min(Integer.MAX_VALUE, (long) limit + moreRows);
     return new RangeQuery(partition, scope, bounds, direction, start, higher);
-  }
-
-  RangeQuery spelled(byte[] request) {
-    return new RangeQuery(partition, scope, bounds, direction, start, limit, request);
   }
 
   /** Equal for two queries that one fill can answer. */

@@ -70,9 +70,9 @@ final class RangeShard {
     return fills.toJoin(query);
   }
 
-  synchronized RangeFill start(RangeQuery query, long maxAge) {
+  synchronized RangeFill start(RangeQuery query, byte @Nullable [] request, long maxAge) {
     CollectionSet set = current();
-    RangeFill fill = new RangeFill(query, set, cache.lifetime(query, cache.now()), maxAge);
+    RangeFill fill = new RangeFill(query, request, set, cache.lifetime(query, cache.now()), maxAge);
     fills.add(fill);
     if (!cache.lags()) {
       fills.fixAnswer(fill);
@@ -97,7 +97,7 @@ final class RangeShard {
     if (!lifetime.hasExpired(now)) {
       ItemCollection collection = fill.target.open(fill.query.partition, now);
       PageMerge.merge(
-          collection, fill.query, new PageMerge.Proved(proved.page(), proved.asShown(), lifetime));
+          collection, fill, new PageMerge.Proved(proved.page(), proved.asShown(), lifetime));
       if (!proved.asShown()) {
         collection.isAheadUntil(cache.visibleAt(now));
       }
@@ -114,7 +114,8 @@ final class RangeShard {
    * @return whether it left something to read in a collection that is being read
    */
   synchronized boolean apply(RowChange change, @Nullable Generation generation, long partition) {
-    RowChange checked = generation == null || generation.isCurrent() ? change : change.untrusted();
+    RowChange checked =
+        generation == null || generation.isCurrent() ? change : change.unknownIn(change.places());
     if (cache.lags()) {
       RowChange earlier = recentChangeOf(change.item());
       remember(earlier == null ? checked : checked.after(earlier));
@@ -168,8 +169,11 @@ final class RangeShard {
   }
 
   /** Ends the hits of the collections that hold an item, which may be about to change. */
-  synchronized void expireAround(RowChange unconfirmed, long now) {
-    current().slotsOf(unconfirmed.item()).forEach(slot -> expire(slot.collection, now));
+  synchronized void expireAround(RowChange unconfirmed, long partition, long now) {
+    Consumer<CollectionSet> step =
+        set -> set.slotsOf(unconfirmed.item()).forEach(slot -> expire(slot.collection, now));
+    step.accept(current());
+    fills.missed(concernedBy(partition), step);
     RowChange earlier = recentChangeOf(unconfirmed.item());
     if (earlier != null) {
       remember(earlier.unknownIn(earlier.places()));

@@ -131,7 +131,12 @@ final class ExactPageRead extends Read {
       byte[] body = result.pageWithoutCapacity(page.select() != Select.COUNT);
       int halfUnits =
           paid.add(table, reply, fill.isStrong(), CapacityUnits.readHalves(result.itemBytes()));
-      return cache.fills().entryOf(fill, new Entry.Content(CacheKind.QUERY, body, null, halfUnits));
+      return cache
+          .fills()
+          .entryOf(
+              fill,
+              new Entry.Content(CacheKind.QUERY, body, null, halfUnits),
+              source::longestLifetime);
     } catch (DynamoException unreadable) {
       return null;
     }

@@ -70,6 +70,7 @@ public final class Misses {
 
   /** Sends the client's own read, strongly consistent if it must be. Its reply is never stored. */
   CompletableFuture<Reply> ownRead(Read read) {
+    var unused = read.spending.takeExtraCall();
     long sentAt = cache.now();
     return read.needsStrongRead()
         ? send(read, read.consistently(), true)

@@ -185,6 +185,7 @@ final class RangeRead extends Read {
 
   /** IAM may allow only the attributes that the client asked for. */
   private CompletableFuture<Reply> fillAsAsked() {
+    var unused = spending.takeExtraCall();
     return new ExactPageRead(cache, request, table, source, query.page(), shape, rows.scope())
         .fill()
         .thenApply(

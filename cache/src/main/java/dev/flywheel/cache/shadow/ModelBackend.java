@@ -111,9 +111,7 @@ public final class ModelBackend implements Backend {
     if (fill.operation() == Operation.GET_ITEM || fill.operation() == Operation.BATCH_GET_ITEM) {
       return items(fill, client.request.call(), shown);
     }
-    if (!client.takePage()) {
-      return Unanswered.REPLY;
-    }
+
     if (fill.call() instanceof Call.Query rows
         && client.request.call() instanceof Call.Query asked
         && rows.query().page().returnsWholeRows()) {

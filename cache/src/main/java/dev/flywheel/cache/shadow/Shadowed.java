@@ -14,7 +14,7 @@ final class Shadowed implements Caller {
   final Request request;
   private final Forwarder real;
   private final AtomicBoolean sent = new AtomicBoolean();
-  private final AtomicBoolean pageTaken = new AtomicBoolean();
+
   private final CompletableFuture<Reply> forModel = new CompletableFuture<>();
   private final CompletableFuture<Reply> forClient = new CompletableFuture<>();
 
@@ -32,11 +32,6 @@ final class Shadowed implements Caller {
   CompletableFuture<Reply> forClient() {
     send();
     return forClient;
-  }
-
-  /** The real reply shows one page, so it can answer only the first fill. */
-  boolean takePage() {
-    return pageTaken.compareAndSet(false, true);
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class Receiver {
     nextWarningAt = now;
   }
 
-  /** Until now nothing was cached, so nothing missed could matter. */
+  /** Until now nothing was cached. What was written before counts as outside writes. */
   public void beginServing() {
     serving = true;
   }
