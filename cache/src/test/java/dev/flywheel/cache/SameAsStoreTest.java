@@ -101,9 +101,13 @@ class SameAsStoreTest {
         burst(round % 2 == 1);
       }
       writeAmongReads();
+      if (round % 20 == 15) {
+        throttleStrongReads();
+      }
       for (int i = random.nextInt(25); i > 0; i--) {
         readPages(someRead());
       }
+      backend.faults = request -> null;
       if (servesStale && round % 6 == 5) {
         readDuringAnOutage();
       }
@@ -197,6 +201,15 @@ class SameAsStoreTest {
     // The records of our own writes may come late.
     report(writtenOutside || random.nextBoolean() ? Integer.MAX_VALUE : 0);
     writtenOutside = false;
+  }
+
+  private void throttleStrongReads() {
+    warningsExcusedUntil = backend.nanos + OVERLAY_NANOS;
+    backend.faults =
+        request ->
+            request.json().findPath("ConsistentRead").asBoolean()
+                ? Reply.error(ErrorType.THROTTLING, "simulated")
+                : null;
   }
 
   private Reply fault(Request request) {
