@@ -39,7 +39,7 @@ class CachedTable implements AutoCloseable {
        "AttributeDefinitions":[{"AttributeName":"%1$s","AttributeType":"S"},
          {"AttributeName":"%2$s","AttributeType":"N"},{"AttributeName":"%3$s","AttributeType":"S"}],
        "KeySchema":[{"AttributeName":"%1$s","KeyType":"HASH"},{"AttributeName":"%2$s","KeyType":"RANGE"}],
-       "GlobalSecondaryIndexes":[{"IndexName":"global","Projection":{"ProjectionType":"ALL"},
+       "GlobalSecondaryIndexes":[{"IndexName":"%3$s","Projection":{"ProjectionType":"ALL"},
          "KeySchema":[{"AttributeName":"%3$s","KeyType":"HASH"}]}]}
       """
           .formatted(Requests.PARTITION, Requests.SORT, Requests.GLOBAL);
@@ -49,9 +49,16 @@ class CachedTable implements AutoCloseable {
   private final Store store = Store.open(StoreSettings.in(folder));
   final CachingBackend cache;
   private byte[] fixedItem;
+  private byte[] fixedPage;
 
-  /** Loads the items around the cache. */
   CachedTable(int count, IntFunction<ObjectNode> items) throws IOException {
+    this(count, items, false);
+  }
+
+  /**
+   * Loads the items around the cache, which may be told that the backend lags, as DynamoDB does.
+   */
+  CachedTable(int count, IntFunction<ObjectNode> items, boolean lags) throws IOException {
     check(store.handle(Request.of(Operation.CREATE_TABLE, TABLE.getBytes(UTF_8))));
     for (int from = 0; from < count; from += PUTS_AT_ONCE) {
       List<CompletableFuture<Reply>> puts = new ArrayList<>();
@@ -62,13 +69,28 @@ class CachedTable implements AutoCloseable {
     }
     CompletableFuture<Reply> written = CompletableFuture.completedFuture(Reply.ok(Json.object()));
     Backend backend =
-        request ->
-            request.operation() == Operation.PUT_ITEM
-                    || request.operation() == Operation.DELETE_ITEM
-                ? written
-                : request.operation() == Operation.GET_ITEM && fixedItem != null
-                    ? completedFuture(Reply.of(200, fixedItem))
-                    : store.handle(request);
+        new Backend() {
+          @Override
+          public CompletableFuture<Reply> handle(Request request) {
+            return switch (request.operation()) {
+              case PUT_ITEM, DELETE_ITEM -> written;
+              case GET_ITEM ->
+                  fixedItem == null
+                      ? store.handle(request)
+                      : completedFuture(Reply.of(200, fixedItem));
+              case QUERY ->
+                  fixedPage == null
+                      ? store.handle(request)
+                      : completedFuture(Reply.of(200, fixedPage));
+              default -> store.handle(request);
+            };
+          }
+
+          @Override
+          public boolean readsLag() {
+            return lags;
+          }
+        };
     cache = new CachingBackend(backend, CacheSettings.DEFAULTS);
   }
 
@@ -80,6 +102,11 @@ class CachedTable implements AutoCloseable {
         .put("TableName", REQUESTS.table())
         .put("CapacityUnits", 1.0);
     fixedItem = Json.bytes(reply);
+  }
+
+  /** From now on the backend answers every Query at once, with no rows. */
+  final void answerEveryQuery() {
+    fixedPage = "{\"Items\":[],\"Count\":0,\"ScannedCount\":0}".getBytes(UTF_8);
   }
 
   final Reply answer(Operation operation, byte[] body) {

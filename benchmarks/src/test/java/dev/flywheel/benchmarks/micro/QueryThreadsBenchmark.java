@@ -25,6 +25,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.ThreadParams;
 
 /**
  * Work on cached ranges, with {@code -t 1} and {@code -t 2}: of a table, whose partitions are
@@ -33,11 +34,11 @@ import org.openjdk.jmh.annotations.Warmup;
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.Throughput)
 @OutputTimeUnit(TimeUnit.SECONDS)
-@Warmup(iterations = 7, time = 1)
+@Warmup(iterations = 10, time = 1)
 @Measurement(iterations = 5, time = 1)
 @Fork(
     value = 1,
-    jvmArgsAppend = {"--enable-native-access=ALL-UNNAMED", "-Xms640m", "-Xmx640m", "-XX:+UseG1GC"})
+    jvmArgsAppend = {"--enable-native-access=ALL-UNNAMED", "-Xms1g", "-Xmx1g", "-XX:+UseG1GC"})
 public class QueryThreadsBenchmark {
   private static final int PARTITIONS = 100;
   private static final int ROWS = 10;
@@ -57,13 +58,14 @@ public class QueryThreadsBenchmark {
 
   @Setup
   public void open() throws IOException {
-    table = new CachedTable(puts.length, QueryThreadsBenchmark::item);
+    table = new CachedTable(puts.length, this::item, true);
     Arrays.setAll(puts, i -> Json.bytes(REQUESTS.put(item(i))));
     for (int i = 0; i < PARTITIONS; i++) {
-      ObjectNode query = onIndex ? REQUESTS.queryGlobal("p" + i) : REQUESTS.query("p" + i);
+      ObjectNode query = queryOf("p" + i);
       table.readUntilHit(Operation.QUERY, query);
       queries[i] = Json.bytes(query);
     }
+    table.answerEveryQuery();
   }
 
   @TearDown
@@ -85,12 +87,26 @@ public class QueryThreadsBenchmark {
     return hit(("{\"Limit\":" + limit + "," + query.substring(1)).getBytes(UTF_8));
   }
 
-  /** Each changes a row in its place. */
+  /**
+   * Each changes a row in its place. Each thread has its own items, since overlaps would make
+   * holes.
+   */
   @Benchmark
-  public Reply writes(Choices choices) {
-    byte[] put = puts[choices.random.nextInt(puts.length)].clone();
+  public Reply writes(Choices choices, ThreadParams thread) {
+    int each = puts.length / thread.getThreadCount();
+    byte[] put = puts[thread.getThreadIndex() * each + choices.random.nextInt(each)].clone();
     put[put.length - 20] = (byte) ('a' + choices.random.nextInt(26));
     return table.answer(Operation.PUT_ITEM, put);
+  }
+
+  /** Each stores a range, and once the cache is full, in the warm-up, evicts another. */
+  @Benchmark
+  public Reply evictingMisses(Choices choices) {
+    return table.answer(Operation.QUERY, Json.bytes(queryOf("new" + choices.random.nextLong())));
+  }
+
+  private ObjectNode queryOf(String partition) {
+    return onIndex ? REQUESTS.queryGlobal(partition) : REQUESTS.query(partition);
   }
 
   private Reply hit(byte[] query) {
@@ -102,9 +118,10 @@ public class QueryThreadsBenchmark {
   }
 
   /** Its padding comes last. */
-  private static ObjectNode item(int number) {
+  private ObjectNode item(int number) {
     String partition = "p" + number / ROWS;
     ObjectNode item = Requests.key(partition, number % ROWS);
-    return Requests.padded(item.set(Requests.GLOBAL, Requests.string(partition)), 200);
+    return Requests.padded(
+        onIndex ? item.set(Requests.GLOBAL, Requests.string(partition)) : item, 200);
   }
 }
