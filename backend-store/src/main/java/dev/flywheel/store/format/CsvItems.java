@@ -72,7 +72,8 @@ final class CsvItems implements ItemSource {
     for (String key : keys) {
       if (!names.contains(key)) {
         throw new IOException(
-            "its header has no column " + key + ", which is part of the table's key");
+            "its header has no column %s, which is part of the table's key. Its columns are %s"
+                .formatted(key, names));
       }
     }
     List<String> named = names.stream().filter(name -> !name.isEmpty()).toList();
@@ -146,6 +147,12 @@ final class CsvItems implements ItemSource {
   private static char delimiterOf(String first, FileSettings settings, List<String> keys) {
     Predicate<Character> fits =
         delimiter -> {
+          // A header's names may hold spaces, so spaces separate only if nothing else does.
+          if (delimiter == ' '
+              && delimiter != settings.delimiter()
+              && first.matches(".*[,;\t|:].*")) {
+            return false;
+          }
           List<String> columns =
               Stream.of(first.replace("\"", "").split(Pattern.quote(delimiter.toString()), -1))
                   .map(String::strip)
