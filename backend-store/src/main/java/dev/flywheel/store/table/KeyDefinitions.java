@@ -72,9 +72,18 @@ final class KeyDefinitions {
     return types;
   }
 
-  /** DynamoDB ignores a new type for an attribute that is already part of a key. */
-  void keepTypes(Map<String, AttributeType> inUse) {
-    types.replaceAll(inUse::getOrDefault);
+  /** DynamoDB ignores a new type for a key of the table, and refuses one for a key of an index. */
+  void keepTypes(KeySchema tableKey, Map<String, AttributeType> inUse) {
+    types.replaceAll(
+        (name, declared) -> {
+          AttributeType type = inUse.getOrDefault(name, declared);
+          if (type != declared && !tableKey.has(name)) {
+            throw DynamoException.invalidParameter(
+                "Attribute %s is defined as type %s, but an index has it as type %s"
+                    .formatted(name, declared, type));
+          }
+          return type;
+        });
   }
 
   KeySchema resolve(List<Element> elements, boolean globalIndex) {

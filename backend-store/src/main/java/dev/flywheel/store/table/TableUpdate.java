@@ -5,6 +5,7 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.error.ErrorType;
 import dev.flywheel.protocol.json.Json;
 import dev.flywheel.protocol.request.Parameters;
+import dev.flywheel.protocol.table.KeySchema;
 import dev.flywheel.store.catalog.CatalogEditor;
 import dev.flywheel.store.catalog.IndexDefinition;
 import dev.flywheel.store.catalog.Table;
@@ -123,7 +124,8 @@ public final class TableUpdate {
           "The provisioned throughput for the table will not change. The requested value equals the current value. Current ReadCapacityUnits provisioned for the table: %1$d. Requested ReadCapacityUnits: %1$d. Current WriteCapacityUnits provisioned for the table: %2$d. Requested WriteCapacityUnits: %2$d. Refer to the Amazon DynamoDB Developer Guide for current limits and how to request higher limits."
               .formatted(old.read(), old.write()));
     }
-    definitions.keepTypes(KeyDefinitions.inUse(table.base().key(), table.indexes));
+    KeySchema key = table.base().key();
+    definitions.keepTypes(key, KeyDefinitions.inUse(key, table.indexes));
     updated.keySet().forEach(name -> globalIndex(table, name));
     deleted.forEach(name -> dropped.add(globalIndex(table, name)));
     table.indexes.removeAll(dropped);

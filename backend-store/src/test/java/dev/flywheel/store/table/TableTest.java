@@ -138,13 +138,16 @@ class TableTest extends StoreTestBase {
   }
 
   @Test
-  void aRedeclaredKeyAttributeKeepsItsType() {
+  void aRedeclaredKeyOfTheTableKeepsItsTypeAndOneOfAnIndexMustAgree() {
     db.create("items", "");
     String add =
         "{TableName:'items', AttributeDefinitions:%s, GlobalSecondaryIndexUpdates:[{Create:%s}]}";
     db.ok(UPDATE_TABLE, add.formatted(definitions("p:N", "g:B"), index("one", key("g"), "ALL")));
-    db.ok(
-        UPDATE_TABLE, add.formatted(definitions("s:S", "g:N"), index("two", key("s", "g"), "ALL")));
+    String two = index("two", key("s", "g"), "ALL");
+    assertThat(db.error(UPDATE_TABLE, add.formatted(definitions("s:S", "g:N"), two)))
+        .startsWith("ValidationException")
+        .contains("g", "B", "N");
+    db.ok(UPDATE_TABLE, add.formatted(definitions("s:S", "g:B"), two));
     assertThat(at(db.describe("items").path("AttributeDefinitions"), "/AttributeType"))
         .as("g, p and s")
         .containsExactly("B", "S", "N");
