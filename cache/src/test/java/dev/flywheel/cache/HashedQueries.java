@@ -82,7 +82,9 @@ record HashedQueries(TableSchema table, long seed) {
   /** The store's reply, with this order's rows in place of its own. */
   Reply answer(Store store, Request request) {
     Reply own = store.handle(request).join();
-    if (!own.isOk() || !(request.call() instanceof Call.Query call)) {
+    if (!own.isOk()
+        || !(request.call() instanceof Call.Query call)
+        || call.query().page().indexName() == null) {
       return own;
     }
     QueryRequest query = call.query();

@@ -1,6 +1,5 @@
 package dev.flywheel.store.index;
 
-import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.table.Keys;
 import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.catalog.IndexDefinition;
@@ -13,12 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record IndexEntry(byte[] rowKey, Item attributes) {
   /** Null if the item is absent, or has no valid key for the index. */
   public static @Nullable IndexEntry of(Table table, IndexDefinition index, @Nullable Item item) {
-    if (item == null || index.key().values(item) == null) {
-      return null;
-    }
-    try {
-      Keys.checkIndexed(index.name(), index.key(), item);
-    } catch (DynamoException olderThanTheIndex) {
+    if (item == null || !Keys.isIndexed(index.key(), item)) {
       return null;
     }
     return new IndexEntry(table.rowKey(index, item), index.project(table.key(), item));

@@ -39,7 +39,8 @@ final class SelectPages {
     }
     byte[] stoppedAt = page.stoppedAt();
     if (stoppedAt != null) {
-      page.reportLastKey(reply.put("NextToken", Base64.getEncoder().encodeToString(stoppedAt)));
+      page.reportLastKey(
+          reply.put("NextToken", Base64.getEncoder().encodeToString(stoppedAt)), key -> false);
     }
   }
 

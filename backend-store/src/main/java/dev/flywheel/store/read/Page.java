@@ -16,6 +16,7 @@ import dev.flywheel.store.partition.Access;
 import dev.flywheel.store.partition.HashRange;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One page of a query or a scan: up to a limit or 1 MB of items, counted before filtering. */
@@ -89,9 +90,9 @@ public final class Page {
     return stoppedAt;
   }
 
-  /** Adds {@code LastEvaluatedKey} to a reply, if the page is full. */
-  public void reportLastKey(ObjectNode reply) {
-    if (stoppedAt != null && last != null) {
+  /** Adds {@code LastEvaluatedKey} to a reply, if the page is full and a row could follow it. */
+  public void reportLastKey(ObjectNode reply, Predicate<Item> isLastPossible) {
+    if (stoppedAt != null && last != null && !isLastPossible.test(last)) {
       reply.set("LastEvaluatedKey", ValueJson.write(source.rules().keyOf(last)));
     }
   }

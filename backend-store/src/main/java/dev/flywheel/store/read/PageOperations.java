@@ -13,6 +13,7 @@ import dev.flywheel.protocol.value.Item;
 import dev.flywheel.store.capacity.Meter;
 import dev.flywheel.store.catalog.View;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Query and Scan. */
@@ -25,7 +26,8 @@ public final class PageOperations {
     KeyRange range = source.range(source.rules().check(request));
     byte[] start = startRow(page, source);
     KeyRange rest = start == null ? range : range.after(start, request.forward());
-    return read(page, source, rest, request.forward(), view, meter);
+    Page rows = read(page, source, rest, request.forward(), view, meter);
+    return reply(page, rows, key -> source.rules().isLastPossible(request, key), meter);
   }
 
   public static ObjectNode scan(ScanRequest request, View view, Meter meter) {
@@ -38,16 +40,12 @@ public final class PageOperations {
           "The provided starting key is invalid: Invalid ExclusiveStartKey. Please use ExclusiveStartKey with correct Segment. TotalSegments: %d Segment: %d"
               .formatted(request.totalSegments(), request.segment()));
     }
-    return read(
-        request.page(),
-        source,
-        start == null ? range : range.after(start, true),
-        true,
-        view,
-        meter);
+    KeyRange rest = start == null ? range : range.after(start, true);
+    Page rows = read(request.page(), source, rest, true, view, meter);
+    return reply(request.page(), rows, key -> false, meter);
   }
 
-  private static ObjectNode read(
+  private static Page read(
       PageRequest request, Source source, KeyRange range, boolean forward, View view, Meter meter) {
     boolean fetch = source.rules().needsFetch(request);
     Page page =
@@ -59,15 +57,20 @@ public final class PageOperations {
             request.consistentRead(),
             fetch);
     page.read(List.of(range), forward, meter);
+    return page;
+  }
+
+  private static ObjectNode reply(
+      PageRequest request, Page page, Predicate<Item> isLastPossible, Meter meter) {
     ObjectNode reply = Json.object();
     if (request.select() != Select.COUNT) {
       ArrayNode items = reply.putArray("Items");
-
       for (Item item : page.items()) {
         items.add(ItemReader.render(item, request.projection()));
       }
     }
-    page.reportLastKey(reply.put("Count", page.items().size()).put("ScannedCount", page.scanned()));
+    reply.put("Count", page.items().size()).put("ScannedCount", page.scanned());
+    page.reportLastKey(reply, isLastPossible);
     return request.returnConsumedCapacity().report(reply, meter.consumed(request.tableName()));
   }
 

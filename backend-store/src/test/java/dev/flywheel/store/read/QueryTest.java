@@ -144,7 +144,7 @@ class QueryTest extends StoreTestBase {
     String query =
         "{TableName:'items', KeyConditionExpression:'p = :p AND s > :s', ExpressionAttributeValues:{':p':{S:'a'}, ':s':{N:'5'}}, ";
     assertThat(db.error(QUERY, query + "ExclusiveStartKey:" + item("b", 6, "") + "}"))
-        .contains("outside query boundaries");
+        .contains("cannot be restarted");
     assertThat(db.error(QUERY, query + "ExclusiveStartKey:" + item("a", 5, "") + "}"))
         .contains("range key predicate");
     assertThat(db.error(QUERY, query + "ExclusiveStartKey:" + item("a", 6, "x:{N:'1'}") + "}"))

@@ -33,11 +33,6 @@ enum Direction {
         : new KeyRange(part.from(), walk.to());
   }
 
-  /** The edge at which a walk begins. */
-  byte[] start(KeyRange walk) {
-    return this == FORWARD ? walk.from() : walk.to();
-  }
-
   int step() {
     return this == FORWARD ? 1 : -1;
   }

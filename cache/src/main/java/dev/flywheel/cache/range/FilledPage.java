@@ -56,10 +56,10 @@ record FilledPage(List<Row> rows, @Nullable Item lastKey, Range.Unseen unseen) {
     return new FilledPage(rows.subList(0, count), last, unseen);
   }
 
-  /** Whether its size ended it, or nearly did. */
-  boolean isLong(int limit) {
+  /** Whether its size may have ended it. Where a smaller page was cut, the next may not be. */
+  boolean isLong() {
     long bytes = unseen.bytes() + rows.stream().mapToLong(row -> row.bytes.size()).sum();
-    return isCutShort(limit) || PageLimits.isNearlyFull(rows.size() + unseen.rows(), bytes);
+    return PageLimits.isNearlyFull(rows.size() + unseen.rows(), bytes);
   }
 
   /** Whether it ended before both its limit and the end of the key condition. */

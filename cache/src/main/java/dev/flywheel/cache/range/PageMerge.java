@@ -141,7 +141,7 @@ final class PageMerge {
   }
 
   private void noteIfLong(FilledPage page, Lifetime lifetime) {
-    if (!page.isLong(query.limit())) {
+    if (!page.isLong()) {
       if (!collection.longPages.isEmpty()) {
         collection.longPages =
             collection.longPages.stream().filter(old -> !old.isDisprovedBy(span)).toList();
@@ -150,11 +150,13 @@ final class PageMerge {
     }
     Direction direction = query.direction;
     Item cutAt = page.isCutShort(query.limit()) ? page.lastKey() : null;
-    LongPage noted = new LongPage(direction, direction.through(keys, span), cutAt, lifetime);
+    int maxLimit = page.lastKey() == null || cutAt != null ? Integer.MAX_VALUE : query.limit();
+    LongPage noted =
+        new LongPage(direction, keys, direction.through(keys, span), maxLimit, cutAt, lifetime);
     collection.longPages =
         Stream.concat(
                 Stream.of(noted),
-                collection.longPages.stream().filter(other -> !other.beginsWith(keys, direction)))
+                collection.longPages.stream().filter(other -> !other.isOf(keys, direction)))
             .limit(LongPage.KEPT)
             .toList();
   }

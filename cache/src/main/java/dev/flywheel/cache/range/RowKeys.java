@@ -15,6 +15,7 @@ import dev.flywheel.protocol.paging.KeyRange;
 import dev.flywheel.protocol.paging.PageSource;
 import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.result.ItemBytes;
+import dev.flywheel.protocol.table.Keys;
 import dev.flywheel.protocol.table.TableSchema;
 import dev.flywheel.protocol.value.AttributeValue.Scalar;
 import dev.flywheel.protocol.value.Item;
@@ -91,7 +92,7 @@ record RowKeys(
       boolean mustShow,
       long visibleAt) {
     Item rowKey = item == null ? Item.EMPTY : item.decode(source::isKey);
-    if (item == null || source.key().values(rowKey) == null) {
+    if (item == null || !Keys.isIndexed(source.key(), rowKey)) {
       return new RowChange(key, Image.ABSENT, lifetime, List.of(), mustShow, visibleAt);
     }
     List<Place> place = List.of(placeOf(rowKey, tablePartition));

@@ -90,10 +90,11 @@ public final class Walk {
     Direction direction = query.direction;
     LongPage known = null;
     for (LongPage page : collection.longPages) {
-      known = page.beginsWith(keys, direction) && suits.test(page.lifetime()) ? page : known;
+      boolean same = page.isOf(keys, direction) && query.limit() <= page.maxLimit();
+      known = same && suits.test(page.lifetime()) ? page : known;
     }
     KeyRange rest = keys;
-    if (known != null && known.cutAt() != null && !direction.after(keys, known.span()).isEmpty()) {
+    if (known != null && known.cutAt() != null) {
       rest = known.span();
       cutAt = known.cutAt();
       lifetime = known.lifetime();

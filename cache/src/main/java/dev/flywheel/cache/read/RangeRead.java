@@ -224,6 +224,9 @@ final class RangeRead extends Read {
   }
 
   private Body body(Page page) {
-    return new PageBody(page, query.page(), source.source());
+    ItemBytes lastKey = page.lastKey();
+    boolean ends = lastKey != null && source.source().isLastPossible(query, lastKey.decode());
+    return new PageBody(
+        ends ? new Page(page.rows(), null, page.bytes()) : page, query.page(), source.source());
   }
 }

@@ -1,7 +1,8 @@
 package dev.flywheel.protocol.paging;
 
 /**
- * Where a page ends. Rows count before the filter, and a full page has a {@code LastEvaluatedKey}.
+ * Where a page ends. Rows count before the filter, and a full page has a {@code LastEvaluatedKey}
+ * unless that is the {@link PageSource#isLastPossible last possible} key.
  */
 public final class PageLimits {
   public static final int MAX_BYTES = 1024 * 1024;

@@ -6,6 +6,8 @@ import dev.flywheel.protocol.error.DynamoException;
 import dev.flywheel.protocol.expression.Condition;
 import dev.flywheel.protocol.expression.DocumentPath;
 import dev.flywheel.protocol.expression.KeyCondition.Selection;
+import dev.flywheel.protocol.expression.KeyTerm;
+import dev.flywheel.protocol.expression.KeyTerm.Operator;
 import dev.flywheel.protocol.request.PageRequest;
 import dev.flywheel.protocol.request.QueryRequest;
 import dev.flywheel.protocol.request.Select;
@@ -67,13 +69,8 @@ public record PageSource(KeySchema tableKey, TableSchema.@Nullable Index index) 
     Item start = query.page().exclusiveStartKey();
     checkStart(start);
     Selection selection = query.keyCondition().select(key());
-    if (start != null && !selection.partition().equals(key().partitionValues(start))) {
-      throw DynamoException.validation(
-          "The provided starting key is outside query boundaries based on provided conditions");
-    }
-    if (start != null && !sortRange(selection).contains(sortKey(start))) {
-      throw DynamoException.validation(
-          "The provided starting key does not match the range key predicate");
+    if (start != null) {
+      checkStart(query, selection, start);
     }
     for (DocumentPath path : query.page().filter().paths()) {
       if (key().has(path.attribute())) {
@@ -84,6 +81,29 @@ public record PageSource(KeySchema tableKey, TableSchema.@Nullable Index index) 
     }
     requireFilterable(query.page().filter());
     return selection;
+  }
+
+  /**
+   * Whether no row could follow this key in a query of the table. DynamoDB then leaves out the
+   * {@code LastEvaluatedKey}, and refuses the key as a start. An index may have more rows with it.
+   */
+  public boolean isLastPossible(QueryRequest query, Item key) {
+    if (index != null || tableKey.sort().isEmpty()) {
+      return index == null;
+    }
+    KeyTerm term = query.keyCondition().terms().get(tableKey.sort().get(0).name());
+    if (term == null) {
+      return false;
+    }
+    boolean forward = query.forward();
+    AttributeValue value = key.get(term.attribute());
+    return switch (term.operator()) {
+      case LT, GT -> false;
+      case EQ -> true;
+      case LE -> forward && term.scalar(0).equals(value);
+      case GE, BEGINS_WITH -> !forward && term.scalar(0).equals(value);
+      case BETWEEN -> term.scalar(forward ? 1 : 0).equals(value);
+    };
   }
 
   /** Checks an {@code ExclusiveStartKey}, if there is one. */
@@ -149,6 +169,30 @@ public record PageSource(KeySchema tableKey, TableSchema.@Nullable Index index) 
               + index.name()
               + " does not project one or more filter attributes: "
               + missing);
+    }
+  }
+
+  /** DynamoDB's checks of a start key against the key condition, in its order. */
+  private void checkStart(QueryRequest query, Selection selection, Item start) {
+    Operator operator = selection.sort().isEmpty() ? null : selection.sort().get(0).operator();
+    boolean last = isLastPossible(query, start);
+    boolean onFarBound =
+        last && operator != null && operator != Operator.EQ && operator != Operator.BEGINS_WITH;
+    if (onFarBound || !sortRange(selection).contains(sortKey(start))) {
+      throw DynamoException.validation(
+          "The provided starting key does not match the range key predicate");
+    }
+    boolean elsewhere = !selection.partition().equals(key().partitionValues(start));
+    if (elsewhere && operator != null) {
+      throw DynamoException.validation(
+          "The query can return at most one row and cannot be restarted");
+    }
+    if (last && operator != Operator.BEGINS_WITH) {
+      throw DynamoException.validation("The provided exclusive start key is invalid");
+    }
+    if (last || elsewhere) {
+      throw DynamoException.validation(
+          "The provided starting key is outside query boundaries based on provided conditions");
     }
   }
 

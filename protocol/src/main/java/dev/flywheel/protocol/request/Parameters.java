@@ -142,8 +142,7 @@ public final class Parameters {
   }
 
   public boolean flag(String name, boolean byDefault) {
-    JsonNode value = typed(name, JsonNode::isBoolean, "a boolean");
-    return value == null ? byDefault : value.booleanValue();
+    return json.hasNonNull(name) ? ValueJson.readBoolean(json.get(name)) : byDefault;
   }
 
   public long number(String name, long min, long max, long byDefault) {

@@ -61,6 +61,19 @@ public final class Keys {
     checkSizes(schema, item);
   }
 
+  /** Whether an item has a whole and valid key for an index. */
+  public static boolean isIndexed(KeySchema schema, Item item) {
+    if (schema.values(item) == null) {
+      return false;
+    }
+    try {
+      checkSizes(schema, item);
+      return true;
+    } catch (DynamoException olderThanTheIndex) {
+      return false;
+    }
+  }
+
   /** Checks one value, given the size of its part of the key so far and that part's limit. */
   public static void checkSize(KeyAttribute attribute, AttributeValue value, int total, int max) {
     if (value.size() == 0) {

@@ -42,7 +42,7 @@ class RequestTest {
       Key:{p:{S:'a'}, s:{N:'1'}, x:{N:'1'}} | does not match the schema
       Key:{p:{S:''}, s:{N:'1'}} | empty string value. Key: p
       Key:[] | expected a map
-      Key:{}, ConsistentRead:'yes' | expected a boolean
+      Key:{}, ConsistentRead:'maybe' | expected a boolean
       Key:{}, AttributesToGet:['a','a'] | Duplicate value
       Key:{}, AttributesToGet:['a'], ProjectionExpression:'a' | both expression and non-expression
       Key:{}, ExpressionAttributeNames:{'#a':'a'} | only be specified when using expressions

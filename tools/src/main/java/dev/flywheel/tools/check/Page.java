@@ -122,7 +122,9 @@ final class Page {
     int scanned = reply.path("ScannedCount").asInt();
     Cursor last = end;
     boolean atLimit =
-        last == null ? scanned < read.limit : scanned == read.limit || read.view == View.SCAN;
+        last == null
+            ? scanned < read.limit || mayEndOnFarBound()
+            : scanned == read.limit || read.view == View.SCAN;
     if (scanned > read.limit || (!atLimit && !hasNewRows())) {
       judge.found(
           Violation.WRONG_PAGE_END,
@@ -138,6 +140,15 @@ final class Page {
     if (!fits && !(judge.isNew(last.item(), read.view) && judge.lately(last.item(), atEnd))) {
       judge.found(Violation.WRONG_PAGE_END, "item " + last.item() + " is not its last row");
     }
+  }
+
+  /** DynamoDB gives no last key there. A filter or a count hides which row was the last. */
+  private boolean mayEndOnFarBound() {
+    boolean showsAllRows = read.filter == null && !read.countOnly;
+    return read.view.itemsOf(read.partition).stream()
+        .filter(read::isFarBound)
+        .anyMatch(
+            item -> showsAllRows ? judge.wasReturned(item) : judge.allows(item, this::mayCover));
   }
 
   /**

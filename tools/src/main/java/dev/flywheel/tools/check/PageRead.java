@@ -68,6 +68,11 @@ final class PageRead {
     return fromStart == 0 || (fromEnd == 0 && !isAt(write, upTo)) ? Coverage.PERHAPS : Coverage.YES;
   }
 
+  /** Whether this is the last key that a query of the table selects. */
+  boolean isFarBound(int item) {
+    return view == View.TABLE && item == (forward ? highest : lowest);
+  }
+
   /** Compares positions in the direction of this read. */
   int compare(int position, int other) {
     return forward ? Integer.compare(position, other) : Integer.compare(other, position);

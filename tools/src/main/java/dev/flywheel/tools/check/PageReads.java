@@ -30,10 +30,7 @@ record PageReads(Run run, RandomGenerator random) {
       addFilter(read, write);
     }
     addSelection(read);
-    // DynamoDB cannot resume a query that names one whole primary key.
-    if (view != View.TABLE || read.lowest != read.highest) {
-      addPaging(read, write);
-    }
+    addPaging(read, write);
     return read;
   }
 
@@ -141,11 +138,12 @@ record PageReads(Run run, RandomGenerator random) {
       read.walks = random.nextBoolean();
     }
     int item = subject.item();
-    // A start key need not exist, but it must satisfy the key condition.
+    // A start key need not exist, but it must satisfy the key condition and leave room for a row.
     if (read.view == View.TABLE
         && random.nextInt(4) == 0
         && item >= read.lowest
-        && item <= read.highest) {
+        && item <= read.highest
+        && !read.isFarBound(item)) {
       read.start = new PageRead.Cursor(item, item);
     }
   }

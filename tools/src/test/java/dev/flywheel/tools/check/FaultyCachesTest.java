@@ -83,6 +83,7 @@ class FaultyCachesTest {
             request.operation() == Operation.QUERY
                 && !request.json().has("Limit")
                 && request.json().path("ProjectionExpression").asText().equals(Requests.VERSION);
+    settings.operations(2000);
 
     assertThat(found(editingRows(projected, rows -> rows.add(rows.remove(0)))))
         .containsOnly(Violation.OUT_OF_ORDER);
