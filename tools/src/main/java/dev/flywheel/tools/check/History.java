@@ -124,6 +124,13 @@ final class History {
     return verdict != null && !verdict.violation();
   }
 
+  /** Every write that the read may show, and perhaps some of unknown outcome that it may not. */
+  synchronized List<Write> candidates(Span read) {
+    List<Write> tried = new ArrayList<>();
+    var unused = kindest(write -> !tried.add(write), read, false);
+    return tried;
+  }
+
   /**
    * Whether an acknowledged write that changed some part of the item is still within its allowance.
    */

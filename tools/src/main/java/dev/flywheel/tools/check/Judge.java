@@ -6,10 +6,8 @@ import dev.flywheel.tools.check.History.Span;
 import dev.flywheel.tools.check.History.Verdict;
 import java.util.BitSet;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -121,22 +119,24 @@ final class Judge {
     if (!view.kind.readsGlobalIndex()) {
       return false;
     }
-    Set<List<Integer>> places = new HashSet<>();
-    return lately(
-        item,
-        write ->
-            places.add(List.of(view.partitionOf(write), view.positionOf(write)))
-                && places.size() > 1);
+    Function<Write, List<Integer>> placeOf =
+        write -> List.of(view.partitionOf(write), view.positionOf(write));
+    return histories.get(item).candidates(longer()).stream()
+            .map(placeOf)
+            .distinct()
+            .filter(place -> lately(item, write -> placeOf.apply(write).equals(place)))
+            .count()
+        > 1;
   }
 
   /** Whether some write of the item that a lagging global index may show passes a test. */
   boolean lately(int item, Predicate<Write> test) {
-    Span longer =
-        new Span(
-            span.began(),
-            span.ended(),
-            through -> span.allowance().applyAsLong(through) + newRowNanos);
-    return histories.get(item).allows(test, longer);
+    return histories.get(item).allows(test, longer());
+  }
+
+  private Span longer() {
+    return new Span(
+        span.began(), span.ended(), through -> span.allowance().applyAsLong(through) + newRowNanos);
   }
 
   /** A read may miss a row that moves from ahead of it to behind it. */

@@ -138,7 +138,9 @@ final class Page {
     boolean fits =
         showsLastRow ? read.cursorAt(lastRow()).equals(last) : judge.allows(last.item(), atEnd);
     if (!fits && !(judge.isNew(last.item(), read.view) && judge.lately(last.item(), atEnd))) {
-      judge.found(Violation.WRONG_PAGE_END, "item " + last.item() + " is not its last row");
+      judge.found(
+          Violation.WRONG_PAGE_END,
+          "item %d is not its last row, in %s".formatted(last.item(), reply));
     }
   }
 
