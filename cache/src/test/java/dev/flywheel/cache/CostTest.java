@@ -2,22 +2,26 @@ package dev.flywheel.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flywheel.cache.settings.TableSettings;
 import dev.flywheel.protocol.CacheControl;
 import dev.flywheel.protocol.CacheOutcome;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.protocol.Request;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A fill costs what the client's own read would, unless it must show a write. */
 @ExtendWith(NoErrorsLogged.class)
 class CostTest {
   @RegisterExtension static final Stores STORES = new Stores();
 
-  private final Feed feed = new Feed(STORES, Duration.ofSeconds(30));
+  private Feed feed = new Feed(STORES, Duration.ofSeconds(30));
   private int fresh;
 
   /** The read units of so many reads, against those that they cost without a cache. */
@@ -33,8 +37,13 @@ class CostTest {
     return feed.get("cold", fresh++);
   }
 
-  @Test
-  void keysThatAreReadOnceCostWhatTheyDoWithNoCacheFromTheFirst() {
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void keysThatAreReadOnceCostWhatTheyDoWithNoCacheFromTheFirst(int staleHours) {
+    TableSettings stale = TableSettings.DEFAULTS.withStaleIfError(Duration.ofHours(staleHours));
+    feed =
+        new Feed(STORES, Duration.ofSeconds(30), table -> Rig.SETTINGS.withTables(stale, Map.of()));
+
     assertThat(cost(300, i -> cold())).isEqualTo(1);
   }
 
