@@ -32,9 +32,7 @@ public final class FaultBench implements Callable<Integer> {
       description = "Run random faults for so long, and not each once.")
   int soakMinutes;
 
-  @Option(
-      names = "--rate",
-      description = "The most requests a second to each member, beside the checker's.")
+  @Option(names = "--rate", description = "Requests a second to each member, beside the checker's.")
   int rate = 200;
 
   @Option(

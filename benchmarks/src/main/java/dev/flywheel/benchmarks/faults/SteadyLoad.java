@@ -74,7 +74,7 @@ final class SteadyLoad implements AutoCloseable {
       RawClient client = new RawClient(endpoints.get(member));
       SplittableRandom random = new SplittableRandom(member);
       var unused =
-          clients.scheduleWithFixedDelay(
+          clients.scheduleAtFixedRate(
               () -> tallies.merge(member, send(client, random), Tally::plus),
               0,
               1_000_000_000 / ratePerMember,

@@ -26,7 +26,7 @@ record Prober(Run run, Connections connections) {
       if (connections.call(writer, Operation.PUT_ITEM, put(version)).isOk()) {
         awaitOthers(writer, version, System.nanoTime());
       }
-      LockSupport.parkNanos(MILLISECONDS.toNanos(5));
+      LockSupport.parkNanos(MILLISECONDS.toNanos(5) + run.settings.pause.toNanos());
     }
   }
 
