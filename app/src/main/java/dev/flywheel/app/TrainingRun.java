@@ -34,8 +34,7 @@ public final class TrainingRun {
     Logs.toStandardError();
     Signals.onStop(() -> {});
     MemoryFlags.main(new String[] {"serve", "--cache-size=16MB"});
-    long end = System.nanoTime() + LONGEST_WARM_UP.toNanos();
-    JitWarmUp.run(() -> System.nanoTime() - end > 0);
+    JitWarmUp.run(LONGEST_WARM_UP, () -> false);
     try (Flywheel store = Flywheel.start("store");
         Flywheel proxy = Flywheel.start("serve", "--upstream=" + store.endpoint())) {
       sendRequests(Endpoint.of(proxy.endpoint()));

@@ -30,6 +30,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -64,8 +65,10 @@ public final class JitWarmUp {
     this.proxy = proxy;
   }
 
-  /** Returns when it is done, or soon after the condition holds. */
-  public static void run(BooleanSupplier mustEnd) throws IOException {
+  /** Returns when it is done, or soon after the time is up or the condition holds. */
+  public static void run(Duration longest, BooleanSupplier isCutShort) throws IOException {
+    long end = System.nanoTime() + longest.toNanos();
+    BooleanSupplier mustEnd = () -> System.nanoTime() - end > 0 || isCutShort.getAsBoolean();
     try (Resources resources = new Resources()) {
       Vertx vertx = EventLoops.startInBackground();
       resources.onClose(() -> vertx.close().await());

@@ -133,9 +133,8 @@ public abstract sealed class ServerCommand
 
   /** The ports are open meanwhile. A client that does not wait ends it, and gets the cores. */
   private void warmUp(BooleanSupplier mustEnd) {
-    long end = System.nanoTime() + jitWarmUp().toNanos();
     try {
-      JitWarmUp.run(() -> System.nanoTime() - end > 0 || mustEnd.getAsBoolean());
+      JitWarmUp.run(jitWarmUp(), mustEnd);
     } catch (IOException | RuntimeException failure) {
       LOG.log(Level.WARNING, "The first requests will be slow, as the warm-up failed", failure);
     }

@@ -34,7 +34,7 @@ class JitWarmUpIT {
       assertThat(Api.metric(admin, "flywheel_requests_total")).isZero();
       assertThat(Api.metric(admin, "flywheel_cache_entries")).isZero();
       assertThat(Api.metric(store.adminEndpoint(), "flywheel_requests_total", "Item")).isZero();
-      assertThat(new Api(proxy.endpoint()).call("GetItem", Api.getting("warm-up", "hot0")).error())
+      assertThat(new Api(proxy.endpoint()).call("GetItem", Api.getting("warm-up", "any")).error())
           .isEqualTo("ResourceNotFoundException");
       assertThat(proxy.log()).doesNotContain("WARNING", "placeholders");
     }

@@ -26,7 +26,7 @@ final class FullCacheMeasures implements AutoCloseable {
   /** A cache of 8 GB for 5 million keys. */
   private static final long CACHE_BYTES_PER_KEY = (8L << 30) / 5_000_000 + 1;
 
-  /** A tenth more than the default cache holds, so that it keeps evicting. */
+  /** More than the default cache holds, so that it keeps evicting. */
   private static final int KEYS_PAST_DEFAULT_CACHE = 185_000;
 
   /** In rounds. The collector's cycle in a heap of gigabytes takes over a minute. */

@@ -38,10 +38,7 @@ final class KeyChoice implements Variation {
       int key = keys[other];
       keys[other] = keys[i];
       keys[i] = key;
-      int start = request.limit() - distancesFromEnd[i];
-      for (int at = start + DIGITS - 1; at >= start; at--, key /= 10) {
-        request.put(at, (byte) ('0' + key % 10));
-      }
+      Variation.writeDigits(request, request.limit() - distancesFromEnd[i] + DIGITS, DIGITS, key);
     }
   }
 }

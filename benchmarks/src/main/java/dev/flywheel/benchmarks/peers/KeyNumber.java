@@ -31,9 +31,6 @@ final class KeyNumber implements Variation {
   @Override
   public void apply(ByteBuffer request) {
     int end = request.limit() - requireNonNull(distancesFromEnd.get(request.remaining()));
-    int rest = numbers.getAsInt();
-    for (int at = end - 1; at >= end - DIGITS; at--, rest /= 10) {
-      request.put(at, (byte) ('0' + rest % 10));
-    }
+    Variation.writeDigits(request, end, DIGITS, numbers.getAsInt());
   }
 }

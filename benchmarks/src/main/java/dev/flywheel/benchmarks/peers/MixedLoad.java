@@ -1,7 +1,5 @@
 package dev.flywheel.benchmarks.peers;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.flywheel.benchmarks.process.Server;
 import dev.flywheel.protocol.Operation;
 import dev.flywheel.tools.client.Endpoint;
@@ -13,8 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** Reads of keys that are all equally likely, at full speed. One request in twenty is a write. */
@@ -50,8 +46,8 @@ final class MixedLoad {
   /** Starts a Redis that holds the items' JSON under their partition keys. */
   static MixedLoad onRedis(Rig rig, Dataset dataset, int keys) throws IOException {
     Server redis = RedisLoad.start(rig, Server.freePort());
-    byte[] get = command("GET", Dataset.partition(0));
-    byte[] set = command("SET", Dataset.partition(0), dataset.item(0).toString());
+    byte[] get = RedisLoad.command("GET", Dataset.partition(0));
+    byte[] set = RedisLoad.command("SET", Dataset.partition(0), dataset.item(0).toString());
     AtomicInteger sent = new AtomicInteger();
     Generator loader =
         new LeanClient(
@@ -82,12 +78,5 @@ final class MixedLoad {
     figures.put(Quantity.P999, nanos.getValueAtPercentile(99.9) / 1e3);
     figures.put(Quantity.LONGEST, nanos.getMaxValue() / 1e6);
     return figures;
-  }
-
-  private static byte[] command(String... words) {
-    return Stream.of(words)
-        .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
-        .collect(Collectors.joining("", "*" + words.length + "\r\n", ""))
-        .getBytes(US_ASCII);
   }
 }

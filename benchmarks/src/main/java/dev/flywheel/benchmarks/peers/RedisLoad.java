@@ -7,11 +7,14 @@ import dev.flywheel.benchmarks.process.Server;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** GETs or MGETs of 1 KB values at full speed, without pipelining. */
 final class RedisLoad implements Contender.Load {
@@ -36,7 +39,7 @@ final class RedisLoad implements Contender.Load {
               ? this::runRedisBenchmark
               : new LeanClient(
                   server.uri(),
-                  Prebuilt.write(rig.folder(), Dataset.KEYS, RedisLoad::get),
+                  Prebuilt.write(rig.folder(), Dataset.KEYS, number -> command("GET", key(number))),
                   Framing.REDIS,
                   Dataset.ITEM_BYTES);
     }
@@ -60,13 +63,17 @@ final class RedisLoad implements Contender.Load {
         rig.folder());
   }
 
+  static byte[] command(String... words) {
+    return Stream.of(words)
+        .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
+        .collect(Collectors.joining("", "*" + words.length + "\r\n", ""))
+        .getBytes(US_ASCII);
+  }
+
   private Generator newBatches(Rig rig) throws IOException {
-    byte[] request =
-        ("*"
-                + (keysPerRequest + 1)
-                + "\r\n$4\r\nMGET\r\n"
-                + "$16\r\nkey:000000000000\r\n".repeat(keysPerRequest))
-            .getBytes(US_ASCII);
+    List<String> words = new ArrayList<>(List.of("MGET"));
+    words.addAll(Collections.nCopies(keysPerRequest, key(0)));
+    byte[] request = command(words.toArray(String[]::new));
     int valueBytes = ("$" + Dataset.ITEM_BYTES + "\r\n\r\n").length() + Dataset.ITEM_BYTES;
     return new LeanClient(
         server.uri(),
@@ -94,9 +101,8 @@ final class RedisLoad implements Contender.Load {
   }
 
   /** Names the key as redis-benchmark does. */
-  private static byte[] get(int key) {
-    return String.format(Locale.ROOT, "*2\r\n$3\r\nGET\r\n$16\r\nkey:%012d\r\n", key)
-        .getBytes(US_ASCII);
+  private static String key(int number) {
+    return String.format(Locale.ROOT, "key:%012d", number);
   }
 
   private Generator.Totals runRedisBenchmark(Duration length) throws IOException {

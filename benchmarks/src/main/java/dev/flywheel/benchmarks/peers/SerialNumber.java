@@ -17,11 +17,6 @@ final class SerialNumber implements Variation {
 
   @Override
   public void apply(ByteBuffer request) {
-    int end = request.limit() - AFTER_DIGITS.length();
-    long rest = ++last;
-    for (int at = end - 1; at >= end - DIGITS; at--) {
-      request.put(at, (byte) ('0' + rest % 10));
-      rest /= 10;
-    }
+    Variation.writeDigits(request, request.limit() - AFTER_DIGITS.length(), DIGITS, ++last);
   }
 }

@@ -52,10 +52,11 @@ final class StartMeasures {
     List<Row> rows = Contender.interleave(rig, contenders);
     List<Ratio> ratios = new ArrayList<>();
     for (Row own : rows.subList(0, 2)) {
-      for (Row other : rows.subList(2, rows.size())) {
-        ratios.add(
-            Ratio.withoutTarget(own.name() + " / " + other.name(), own.over(other, MILLISECONDS)));
-      }
+      ratios.add(Ratio.withoutTarget(own.name() + " / hello", own.over(rows.get(2), MILLISECONDS)));
+    }
+    if (rig.settings().baseline != null) {
+      ratios.add(
+          Ratio.atMost("no warm-up / baseline", rows.get(1).over(rows.get(3), MILLISECONDS), 0.5));
     }
     return new Finding(
         "From the launcher's start until /readyz is 200, with an upstream",

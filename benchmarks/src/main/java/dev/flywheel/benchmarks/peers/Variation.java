@@ -11,4 +11,12 @@ interface Variation {
 
   /** The request ends at the buffer's limit. */
   void apply(ByteBuffer request);
+
+  /** Writes a number's last digits over those that stand before the end given. */
+  static void writeDigits(ByteBuffer request, int end, int digits, long number) {
+    long rest = number;
+    for (int at = end - 1; at >= end - digits; at--, rest /= 10) {
+      request.put(at, (byte) ('0' + rest % 10));
+    }
+  }
 }

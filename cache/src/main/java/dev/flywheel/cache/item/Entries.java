@@ -95,8 +95,7 @@ public final class Entries {
   public synchronized void outdatePartition(TableSchema table, Scalar partitionKey, long time) {
     ChangeTimes times = outdated == null ? new ChangeTimes(outdatedSlots, time) : outdated;
     byte[] spelled = partitionKey.text().getBytes(UTF_8);
-    times.mark(
-        EntryKey.toFindItem(table, spelled, 0, spelled.length, -1, -1).partitionHash(), time);
+    times.mark(EntryKey.toFindItem(table, spelled, null).partitionHash(), time);
     outdated = times;
   }
 

@@ -48,21 +48,11 @@ public final class EntryKey implements Comparable<EntryKey> {
   }
 
   /**
-   * Equal to the key of the item whose values have the canonical spellings between these offsets.
-   * It has no {@link #id}, so it is good only for looking up that item's entry.
-   *
-   * @param sortFrom negative if the table has no sort key
+   * Equal to the key of the item whose values have these canonical spellings. It has no {@link
+   * #id}, so it is good only for looking up that item's entry.
    */
-  public static EntryKey toFindItem(
-      TableSchema table, byte[] text, int from, int to, int sortFrom, int sortTo) {
-    int length = to - from;
-    byte[] bytes = new byte[sortFrom < 0 ? length : length + 1 + sortTo - sortFrom];
-    System.arraycopy(text, from, bytes, 0, length);
-    if (sortFrom >= 0) {
-      bytes[length] = SEPARATOR;
-      System.arraycopy(text, sortFrom, bytes, length + 1, sortTo - sortFrom);
-    }
-    return new EntryKey(table, bytes, 0);
+  public static EntryKey toFindItem(TableSchema table, byte[] partition, byte @Nullable [] sort) {
+    return new EntryKey(table, sort == null ? partition : join(partition, sort), 0);
   }
 
   /** For a partition of a table or an index, from its key's values and its scope. */

@@ -70,10 +70,11 @@ final class KeyValues {
    * @param sort the same, or negative if the table has no sort key
    */
   EntryKey itemKey(TableSchema table, int partition, int sort) {
-    int sortFrom = sort < 0 ? -1 : bounds[2 * sort];
-    int sortTo = sort < 0 ? -1 : bounds[2 * sort + 1];
-    return EntryKey.toFindItem(
-        table, body, bounds[2 * partition], bounds[2 * partition + 1], sortFrom, sortTo);
+    return EntryKey.toFindItem(table, value(partition), sort < 0 ? null : value(sort));
+  }
+
+  private byte[] value(int number) {
+    return Arrays.copyOfRange(body, bounds[2 * number], bounds[2 * number + 1]);
   }
 
   private void add(int start, int end) {

@@ -89,9 +89,9 @@ public final class Wire implements AutoCloseable {
   }
 
   public Response read() throws IOException {
-    int status = Integer.parseInt(line().substring(9, 12));
+    int status = Integer.parseInt(line(in).substring(9, 12));
     int length = 0;
-    for (String header = line(); !header.isEmpty(); header = line()) {
+    for (String header = line(in); !header.isEmpty(); header = line(in)) {
       if (header.regionMatches(true, 0, "content-length:", 0, 15)) {
         length = Integer.parseInt(header.substring(15).strip());
       }
@@ -117,7 +117,8 @@ public final class Wire implements AutoCloseable {
     socket.close();
   }
 
-  private String line() throws IOException {
+  /** The next line of a reply's head. */
+  public static String line(InputStream in) throws IOException {
     StringBuilder line = new StringBuilder();
     for (int b = in.read(); b != '\n'; b = in.read()) {
       if (b < 0) {

@@ -2,6 +2,7 @@ package dev.flywheel.proxy.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.flywheel.proxy.harness.Wire;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -49,9 +50,9 @@ final class Client implements AutoCloseable {
 
   /** Reads a reply up to its body. */
   Response readHead() throws IOException {
-    int status = Integer.parseInt(line().substring(9, 12));
+    int status = Integer.parseInt(Wire.line(in).substring(9, 12));
     Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (String line = line(); !line.isEmpty(); line = line()) {
+    for (String line = Wire.line(in); !line.isEmpty(); line = Wire.line(in)) {
       String[] parts = line.split(": ?", 2);
       headers.put(parts[0], parts[1]);
     }
@@ -71,16 +72,5 @@ final class Client implements AutoCloseable {
   @Override
   public void close() throws IOException {
     tcp.close();
-  }
-
-  private String line() throws IOException {
-    StringBuilder line = new StringBuilder();
-    for (int b = in.read(); b != '\n'; b = in.read()) {
-      if (b < 0) {
-        throw new EOFException("The server hung up");
-      }
-      line.append((char) b);
-    }
-    return line.toString().strip();
   }
 }

@@ -24,7 +24,7 @@ class SameAsBackendTest {
     Long only = Long.getLong("flywheel.seed");
     return only != null
         ? LongStream.of(only)
-        : LongStream.range(0, Long.getLong("flywheel.seeds", 8));
+        : LongStream.range(0, Long.getLong("flywheel.seeds", 12));
   }
 
   @ParameterizedTest
