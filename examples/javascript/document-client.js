@@ -1,4 +1,6 @@
-// The document client and its paginators. Usage: node document-client.js http://localhost:8000
+// The document client and its paginators. In this folder:
+//   npm install --no-save @aws-sdk/client-dynamodb @aws-sdk/lib-dynamodb
+//   node document-client.js http://127.0.0.1:8000
 const { DynamoDB, waitUntilTableExists } = require("@aws-sdk/client-dynamodb");
 const { DynamoDBDocument, paginateQuery } = require("@aws-sdk/lib-dynamodb");
 

@@ -1,4 +1,6 @@
-// A single-table design with ElectroDB. Usage: node single-table.js http://localhost:8000
+// A single-table design with ElectroDB. In this folder:
+//   npm install --no-save @aws-sdk/client-dynamodb electrodb
+//   node single-table.js http://127.0.0.1:8000
 const { DynamoDB, waitUntilTableExists } = require("@aws-sdk/client-dynamodb");
 const { Entity, Service } = require("electrodb");
 

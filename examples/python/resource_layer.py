@@ -1,4 +1,8 @@
-"""boto3's resource layer. Usage: python3 resource_layer.py http://localhost:8000"""
+"""boto3's resource layer.
+
+pip install boto3
+python3 resource_layer.py http://127.0.0.1:8000
+"""
 
 import sys
 from decimal import Decimal

@@ -7,7 +7,7 @@ import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 
-/** Optimistic locking with the enhanced client. */
+/** Optimistic locking with the enhanced client. It needs {@link Product} and the SDK's {@code dynamodb-enhanced}. */
 public final class Enhanced {
   public static void main(String[] args) {
     URI flywheel = URI.create(args[0]);

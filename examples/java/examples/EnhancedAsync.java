@@ -9,7 +9,7 @@ import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
 import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 
-/** Eight buyers race for one product's stock, with optimistic locking. */
+/** Eight buyers race for one product's stock, with optimistic locking. It needs {@link Product} and the SDK's {@code dynamodb-enhanced}. */
 public final class EnhancedAsync {
   public static void main(String[] args) {
     URI flywheel = URI.create(args[0]);
