@@ -9,6 +9,7 @@ import dev.flywheel.cache.shadow.Shadow;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.protocol.Backend;
 import dev.flywheel.protocol.ChangeListener;
+import dev.flywheel.protocol.Footprint;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
 import dev.flywheel.protocol.error.ErrorType;
@@ -136,10 +137,15 @@ public final class CachingBackend implements Backend {
     for (Runnable chore : parts.chores) {
       try {
         chore.run();
-      } catch (RuntimeException fault) {
+      } catch (RuntimeException | Error fault) { // Thrown on, it would end the timer for good.
         LOG.log(Level.ERROR, "Cache maintenance failed", fault);
       }
     }
+  }
+
+  /** See {@link WritePath#wentAround}. */
+  public void wentAround(Footprint written, boolean mayLandLater) {
+    parts.writes.wentAround(written, mayLandLater);
   }
 
   private CompletableFuture<Reply> route(Request request) {

@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Hands requests to the cache on their own threads, counts them, and sees that each one ends. */
 final class Entrance {
@@ -31,6 +32,7 @@ final class Entrance {
   private final Supplier<LocalCaller> callers;
   private final RequestMeters meters;
   private final Set<Attempt> underWay = ConcurrentHashMap.newKeySet();
+  private final Set<CompletableFuture<?>> calls = ConcurrentHashMap.newKeySet();
   private volatile boolean closing;
   private volatile boolean closed;
 
@@ -42,9 +44,23 @@ final class Entrance {
 
   /** A closed cache hears of no more writes, so not even a hit may be given. */
   void requireOpen() {
-    if (closing) {
-      throw new IllegalStateException("This Flywheel client has been closed");
-    }
+    refuseIf(closing);
+  }
+
+  /** Makes a call to the SDK, which a close either refuses or waits for, retries and all. */
+  @SuppressWarnings("CollectionUndefinedEquality") // Each future is equal only to itself.
+  <T> CompletableFuture<T> awaitedByClose(Supplier<CompletableFuture<T>> call) {
+    CompletableFuture<Void> end = new CompletableFuture<>();
+    calls.add(end);
+    return Calls.andFinally(
+        () -> {
+          requireOpen();
+          return call.get();
+        },
+        failure -> {
+          calls.remove(end);
+          end.complete(null);
+        });
   }
 
   /** Sends the request that the function makes for a new caller. */
@@ -53,15 +69,14 @@ final class Entrance {
     LocalCaller caller = callers.get();
     Request request = from.apply(caller);
     Attempt attempt = new Attempt(request, caller, new CompletableFuture<>());
-    // A write is noted before the check, so that a close either refuses it or waits for it. Hits
-    // are spared the set.
+    // A write is noted before the check, so that a close cannot miss it. Hits are spared the set.
     boolean writes = !request.operation().effect().onlyReads();
     if (writes) {
       note(attempt);
     }
     CompletableFuture<Reply> answer;
     try {
-      requireOpen();
+      refuseIf(closed);
       answer = front.handle(request);
     } catch (RuntimeException | Error failure) {
       attempt.reply.completeExceptionally(failure);
@@ -80,20 +95,32 @@ final class Entrance {
     return attempt;
   }
 
-  /** Takes no more requests, waits for those under way, and fails any that outlast the wait. */
+  /** Takes no more calls, waits for those under way, and fails any that outlast the wait. */
   void close(Duration patience) {
     closing = true;
+    boolean interrupted = Thread.interrupted();
     try {
+      // A write can still be under way after its call has timed out.
       CompletableFuture.allOf(
-              underWay.stream().map(Attempt::reply).toArray(CompletableFuture<?>[]::new))
+              Stream.concat(calls.stream(), underWay.stream().map(Attempt::reply))
+                  .toArray(CompletableFuture<?>[]::new))
           .get(patience.toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      interrupted = true;
     } catch (ExecutionException | TimeoutException e) {
       // Their callers hear of it.
     }
     closed = true;
     underWay.forEach(Entrance::cutShort);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void refuseIf(boolean tooLate) {
+    if (tooLate) {
+      throw new IllegalStateException("This Flywheel client has been closed");
+    }
   }
 
   private void note(Attempt attempt) {

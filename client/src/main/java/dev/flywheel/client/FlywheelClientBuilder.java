@@ -52,7 +52,10 @@ public final class FlywheelClientBuilder {
     return this;
   }
 
-  /** The SDK's own settings: retries, timeouts, headers, interceptors and metric publishers. */
+  /**
+   * The SDK's own settings: retries, timeouts, interceptors and metric publishers. Of its headers,
+   * the cache heeds {@code Cache-Control}, and passes on only those for tracing.
+   */
   public FlywheelClientBuilder overrideConfiguration(ClientOverrideConfiguration configuration) {
     overrides = requireNonNull(configuration);
     return this;
@@ -85,6 +88,13 @@ public final class FlywheelClientBuilder {
   }
 
   private <C> C start(Function<Clients, C> first) {
+    if (credentials == null
+        && (overrides.defaultProfileName().isPresent()
+            || overrides.defaultProfileFileSupplier().isPresent())) {
+      throw new IllegalArgumentException(
+          "The cache does not take credentials from the override configuration's profile: "
+              + "give credentialsProvider a ProfileCredentialsProvider");
+    }
     Choices choices = new Choices(options, tables);
     Resources resources = new Resources();
     try {

@@ -10,12 +10,18 @@ import dev.flywheel.proxy.http.Head;
 import dev.flywheel.proxy.http.Headers;
 import dev.flywheel.proxy.http.TracedCaller;
 import io.netty.util.AsciiString;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.http.SdkHttpFullResponse;
 import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.SdkHttpResponse;
 
 /** The headers that the HTTP port reads and writes, in the SDK's types. */
 final class HttpHeads {
@@ -32,7 +38,33 @@ final class HttpHeads {
     }
   }
 
+  @SuppressWarnings("serial") // The map is a TreeMap.
+  private record Fixed(int statusCode, Map<String, List<String>> headers)
+      implements SdkHttpFullResponse {
+    @Override
+    public Optional<AbortableInputStream> content() {
+      return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> statusText() {
+      return Optional.empty();
+    }
+
+    @Override
+    public SdkHttpFullResponse.Builder toBuilder() {
+      return SdkHttpFullResponse.builder().statusCode(statusCode).headers(headers);
+    }
+  }
+
   private HttpHeads() {}
+
+  /** A copy that no caller can change. */
+  static SdkHttpResponse fixed(SdkHttpResponse http) {
+    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    http.forEachHeader((name, values) -> headers.put(name, List.copyOf(values)));
+    return new Fixed(http.statusCode(), Collections.unmodifiableMap(headers));
+  }
 
   static Request request(SdkHttpRequest http, byte[] body, Caller caller) {
     Head head = new SdkHead(http);

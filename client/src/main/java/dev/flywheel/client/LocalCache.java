@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.flywheel.cache.CachingBackend;
 import dev.flywheel.protocol.Backend;
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.proxy.fleet.FleetReport;
 import dev.flywheel.proxy.metrics.MetricSources;
 import dev.flywheel.proxy.socket.EventLoops;
@@ -15,6 +16,7 @@ import dev.flywheel.proxy.wiring.Resources;
 import dev.flywheel.proxy.wiring.WarmChoice;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +88,8 @@ final class LocalCache {
   }
 
   private static void everySecond(ScheduledExecutorService thread, Runnable task) {
-    var unused = thread.scheduleWithFixedDelay(task, 1, 1, TimeUnit.SECONDS);
+    // A failure that reached the timer would end it for good.
+    Runnable logged = () -> Unawaited.logFailureOf(CompletableFuture.runAsync(task, Runnable::run));
+    var unused = thread.scheduleWithFixedDelay(logged, 1, 1, TimeUnit.SECONDS);
   }
 }

@@ -135,14 +135,8 @@ final class ResponseMemos implements Exposition.Source {
       Function<DynamoDbRequest, CompletableFuture<DynamoDbResponse>> sdk) {
     DynamoDbRequest request = SdkValues.unshared(given);
     Tickets.Ticket ticket = tickets.issue(begun);
-    CompletableFuture<DynamoDbResponse> parsed;
-    try {
-      parsed = sdk.apply(ticket.attachTo(request));
-    } catch (RuntimeException | Error failure) {
-      ticket.end();
-      throw failure;
-    }
-    var unused = parsed.whenComplete((response, failure) -> ticket.end());
+    CompletableFuture<DynamoDbResponse> parsed =
+        Calls.andFinally(() -> sdk.apply(ticket.attachTo(request)), failure -> ticket.end());
     return CompletableFutureUtils.forwardExceptionTo(
         parsed.thenApply(response -> keep(request, ticket.last(), response)), parsed);
   }
@@ -155,7 +149,7 @@ final class ResponseMemos implements Exposition.Source {
     if (attempt == null || reply == null || !isLocalHit(reply)) {
       return parsed;
     }
-    DynamoDbResponse response = SdkValues.withoutStream(parsed);
+    DynamoDbResponse response = SdkValues.withFixedHead(parsed);
     DynamoDbResponse kept = SdkValues.unshared(response);
     byte[] asked = attempt.request().body();
     byte[] answer = reply.body();

@@ -1,12 +1,13 @@
 package dev.flywheel.client;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static software.amazon.awssdk.utils.CompletableFutureUtils.forwardExceptionTo;
+import static software.amazon.awssdk.utils.CompletableFutureUtils.forwardResultTo;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsClient;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
@@ -38,23 +39,51 @@ final class Router {
   CompletableFuture<DynamoDbResponse> call(Method operation, DynamoDbRequest request) {
     cache.entrance.requireOpen();
     AwsRequestOverrideConfiguration own = request.overrideConfiguration().orElse(null);
-    if (isForAnother(own)) {
-      return invoke(direct.get(), operation, request);
+    if (OwnDestination.isIn(own)) {
+      return cache.entrance.awaitedByClose(() -> around(operation, request));
     }
     // The SDK ends the call of a thread that has been interrupted, and loops rely on that.
     return mayReuse && ResponseMemos.suits(request, own) && !Thread.currentThread().isInterrupted()
-        ? cache.responses.answer(request, same -> invoke(cached, operation, same))
-        : invoke(cached, operation, request);
+        ? cache.responses.answer(request, same -> throughSdk(operation, same))
+        : throughSdk(operation, request);
   }
 
-  /** Whether it has credentials or an endpoint of its own. A plugin can give it either. */
-  private static boolean isForAnother(@Nullable AwsRequestOverrideConfiguration own) {
-    return own != null
-        && (own.credentialsIdentityProvider().isPresent()
-            || own.signer().isPresent()
-            || own.authSchemeProvider().isPresent()
-            || own.endpointProvider().isPresent()
-            || !own.plugins().isEmpty());
+  private CompletableFuture<DynamoDbResponse> throughSdk(
+      Method operation, DynamoDbRequest request) {
+    return cache.entrance.awaitedByClose(
+        () -> mayReuse ? invoke(cached, operation, request) : intercepted(operation, request));
+  }
+
+  /** The application's interceptors may turn out to give it a destination of its own. */
+  private CompletableFuture<DynamoDbResponse> intercepted(
+      Method operation, DynamoDbRequest request) {
+    CompletableFuture<DynamoDbResponse> first;
+    try {
+      first = invoke(cached, operation, request);
+    } catch (OwnDestination.Found unsent) {
+      return around(operation, request);
+    }
+    CompletableFuture<DynamoDbResponse> result = new CompletableFuture<>();
+    var unused =
+        forwardResultTo(
+            first.exceptionallyCompose(
+                failure -> {
+                  if (!Calls.isCausedBy(failure, OwnDestination.Found.class)) {
+                    return CompletableFuture.failedFuture(failure);
+                  }
+                  CompletableFuture<DynamoDbResponse> second = around(operation, request);
+                  var unusedResult = forwardExceptionTo(result, second);
+                  return second;
+                }),
+            result);
+    return forwardExceptionTo(result, first);
+  }
+
+  private CompletableFuture<DynamoDbResponse> around(Method operation, DynamoDbRequest request) {
+    DirectCall call = new DirectCall();
+    return Calls.andFinally(
+        () -> invoke(direct.get(), operation, call.attachTo(request)),
+        failure -> call.ended(cache.backend, failure));
   }
 
   /**
@@ -64,6 +93,7 @@ final class Router {
   private static boolean isWatched(ClientOverrideConfiguration settings) {
     return !settings.metricPublishers().isEmpty()
         || settings.executionInterceptors().stream()
+            .filter(each -> !(each instanceof OwnDestination))
             .anyMatch(each -> !each.getClass().getName().startsWith("software.amazon.awssdk."));
   }
 

@@ -9,12 +9,14 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import software.amazon.awssdk.awscore.AwsClient;
 import software.amazon.awssdk.awscore.endpoints.AccountIdEndpointMode;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.auth.spi.scheme.AuthSchemeOption;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
@@ -51,7 +53,7 @@ final class SdkClients {
     this.overrides = overrides;
     this.resources = resources;
     responseThreads = responseThreads(resources);
-    waiterThread = resources.thread("flywheel-waiters");
+    waiterThread = waiterThread(resources);
     transport = new Transport(cache.entrance, cache.responses.tickets, responseThreads);
     directSync = new Lazy<AwsClient>(() -> direct(DynamoDbClient.builder()))::getValue;
     directAsync = new Lazy<AwsClient>(() -> direct(DynamoDbAsyncClient.builder()))::getValue;
@@ -74,14 +76,17 @@ final class SdkClients {
         withUrl(builder)
             .authSchemeProvider(operation -> UNSIGNED)
             .accountIdEndpointMode(AccountIdEndpointMode.DISABLED)
-            .overrideConfiguration(overrides));
+            .overrideConfiguration(endingWith(new OwnDestination(upstream.dynamodb()))));
   }
 
   private <B extends DynamoDbBaseClientBuilder<B, C>, C extends AwsClient> C direct(B builder) {
-    DirectWrites writes = new DirectWrites(cache.backend.admin());
     return open(
         (cache.choices.hasUrl ? withUrl(builder) : builder)
-            .overrideConfiguration(overrides.toBuilder().addExecutionInterceptor(writes).build()));
+            .overrideConfiguration(endingWith(new DirectCall.Watcher())));
+  }
+
+  private ClientOverrideConfiguration endingWith(ExecutionInterceptor last) {
+    return overrides.toBuilder().addExecutionInterceptor(last).build();
   }
 
   /** The SDK refuses a URL if the environment asks for one of the other kinds of endpoint. */
@@ -102,6 +107,19 @@ final class SdkClients {
               .credentialsProvider(cache.credentials)
               .build());
     }
+  }
+
+  /** At the end each waiter makes its next call at once. That fails, and so no future hangs. */
+  private static ScheduledExecutorService waiterThread(Resources resources) {
+    ScheduledThreadPoolExecutor thread =
+        new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory("flywheel-waiters", true));
+    resources.onClose(
+        () -> {
+          thread.shutdown();
+          List.copyOf(thread.getQueue()).forEach(Runnable::run);
+          thread.shutdownNow();
+        });
+    return thread;
   }
 
   /** As many as the SDK keeps. After the end a task runs where it is, so that no future hangs. */

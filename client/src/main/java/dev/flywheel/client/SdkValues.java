@@ -4,15 +4,17 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.core.SdkField;
 import software.amazon.awssdk.core.SdkPojo;
 import software.amazon.awssdk.core.util.SdkAutoConstructList;
 import software.amazon.awssdk.core.util.SdkAutoConstructMap;
-import software.amazon.awssdk.http.SdkHttpFullResponse;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.DynamoDbRequest;
 import software.amazon.awssdk.services.dynamodb.model.DynamoDbResponse;
 import software.amazon.awssdk.utils.builder.Buildable;
 import software.amazon.awssdk.utils.builder.ToCopyableBuilder;
@@ -32,12 +34,24 @@ final class SdkValues {
     return copy == null ? pojo : (T) copy;
   }
 
-  /** The SDK leaves the reply's stream in the response, where a caller could reach its array. */
-  static DynamoDbResponse withoutStream(DynamoDbResponse response) {
-    SdkHttpResponse http = response.sdkHttpResponse();
-    SdkHttpResponse bare =
-        SdkHttpFullResponse.builder().statusCode(http.statusCode()).headers(http.headers()).build();
-    return (DynamoDbResponse) response.toBuilder().sdkHttpResponse(bare).build();
+  /**
+   * The SDK leaves the reply's stream in the response, and its headers in lists that can change.
+   */
+  static DynamoDbResponse withFixedHead(DynamoDbResponse response) {
+    SdkHttpResponse head = HttpHeads.fixed(response.sdkHttpResponse());
+    return (DynamoDbResponse) response.toBuilder().sdkHttpResponse(head).build();
+  }
+
+  /** A copy with a change to its own settings. */
+  static DynamoDbRequest overridden(
+      DynamoDbRequest request, Consumer<AwsRequestOverrideConfiguration.Builder> change) {
+    AwsRequestOverrideConfiguration.Builder own =
+        request
+            .overrideConfiguration()
+            .map(AwsRequestOverrideConfiguration::toBuilder)
+            .orElseGet(AwsRequestOverrideConfiguration::builder);
+    change.accept(own);
+    return (DynamoDbRequest) request.toBuilder().overrideConfiguration(own.build()).build();
   }
 
   /** An estimate, for a JVM with compressed references. */

@@ -7,7 +7,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.services.dynamodb.model.DynamoDbRequest;
 
@@ -53,14 +52,7 @@ final class Tickets {
     }
 
     DynamoDbRequest attachTo(DynamoDbRequest request) {
-      AwsRequestOverrideConfiguration own =
-          request
-              .overrideConfiguration()
-              .map(AwsRequestOverrideConfiguration::toBuilder)
-              .orElseGet(AwsRequestOverrideConfiguration::builder)
-              .putHeader(HEADER, number)
-              .build();
-      return (DynamoDbRequest) request.toBuilder().overrideConfiguration(own).build();
+      return SdkValues.overridden(request, own -> own.putHeader(HEADER, number));
     }
 
     /** Once the call has succeeded, the attempt whose reply it was given. */

@@ -204,7 +204,12 @@ public final class Reply {
 
   /** Whether a write that got this reply may have landed, or may land later. */
   public boolean outcomeUnknown() {
-    return !unsent && status != 200 && (status < 400 || status >= 500 || status == 408);
+    return !unsent && leavesOutcomeUnknown(status);
+  }
+
+  /** The same for any write that was sent, and answered with this status. */
+  public static boolean leavesOutcomeUnknown(int status) {
+    return status != 200 && (status < 400 || status >= 500 || status == 408);
   }
 
   /** Not to be changed. To send it, {@link #copyTo} may be cheaper. */

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.SdkResponse;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
@@ -37,6 +38,10 @@ import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 abstract class LibraryTestBase {
   static final AwsCredentialsProvider DUMMY = () -> AwsBasicCredentials.create("dummy", "dummy");
 
+  static final AwsRequestOverrideConfiguration AS_GUEST =
+      AwsRequestOverrideConfiguration.builder()
+          .credentialsProvider(() -> AwsBasicCredentials.create("guest", "guest"))
+          .build();
   private static final AtomicInteger TABLES = new AtomicInteger();
 
   static Store store;

@@ -13,6 +13,8 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +41,45 @@ class LifecycleTest extends LibraryTestBase {
     assertThatThrownBy(client.async().getItem(get("a"))::join)
         .hasCauseInstanceOf(IllegalStateException.class);
     client.async().close();
+  }
+
+  @Test
+  void closingWaitsForRetriesAndDirectCallsEvenOnAnInterruptedThread() {
+    FlywheelClient client = builder().build();
+    AtomicInteger puts = new AtomicInteger();
+    aws.stall(Duration.ofMillis(400))
+        .script(
+            request -> {
+              if (request.operation() != Operation.PUT_ITEM) {
+                return Fault.NONE;
+              }
+              return puts.incrementAndGet() == 2 ? Fault.THROTTLED : Fault.STALLED_BEFORE;
+            });
+    CompletableFuture<?> direct =
+        client.async().putItem(put("a", s("1")).copy(put -> put.overrideConfiguration(AS_GUEST)));
+    await().pollDelay(Duration.ZERO).until(() -> puts.get() == 1);
+    CompletableFuture<?> retried = client.async().putItem(put("b", s("2")));
+
+    Thread.currentThread().interrupt();
+    client.close();
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(CompletableFuture.allOf(direct, retried)).succeedsWithin(Duration.ofSeconds(10));
+    assertThat(puts).hasValue(3);
+  }
+
+  @Test
+  void closingEndsAWaiterBetweenItsCalls() {
+    FlywheelClient client = builder().build();
+    CompletableFuture<?> exists =
+        client.async().waiter().waitUntilTableExists(absent -> absent.tableName("absent"));
+    await().until(() -> aws.usage().calls(Operation.DESCRIBE_TABLE) > 0);
+
+    client.close();
+
+    assertThat(exists)
+        .failsWithin(Duration.ofSeconds(10))
+        .withThrowableOfType(ExecutionException.class);
   }
 
   @Test

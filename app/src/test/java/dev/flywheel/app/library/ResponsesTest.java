@@ -130,7 +130,8 @@ class ResponsesTest extends LibraryTestBase {
               map::clear,
               map.get("l").l()::clear,
               map.get("l").l().get(0).ss()::clear,
-              response.sdkHttpResponse().headers()::clear);
+              response.sdkHttpResponse().headers()::clear,
+              response.sdkHttpResponse().headers().get("Cache-Status")::clear);
 
       changes.forEach(
           change ->

@@ -34,7 +34,7 @@ public final class MemoStore<M> {
       this(kind, bytes, Reply.crc32Of(bytes));
     }
 
-    /** For a request that is an immutable object, and has no bytes yet. */
+    /** For a request that is an immutable object. With no bytes yet, such keys have no order. */
     public static Key of(Object request) {
       return new Key(request, NO_BYTES, request.hashCode());
     }

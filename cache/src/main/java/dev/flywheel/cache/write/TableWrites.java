@@ -64,7 +64,7 @@ public final class TableWrites {
     tables.recheck(TableNames.nameIn(nameOrArn));
   }
 
-  private void written(Scope whole, Outcome outcome) {
+  void written(Scope whole, Outcome outcome) {
     if (outcome == Outcome.UNKNOWN) {
       coherence.announce(Notice.Kind.UNCERTAIN, whole, ItemNotice.UNCONFIRMED.toMillis());
     } else {

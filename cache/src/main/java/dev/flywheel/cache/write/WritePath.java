@@ -10,10 +10,12 @@ import dev.flywheel.cache.change.Stamp;
 import dev.flywheel.cache.forward.Forwarder;
 import dev.flywheel.cache.forward.Threads;
 import dev.flywheel.cache.item.Entries;
+import dev.flywheel.cache.peer.Scope;
 import dev.flywheel.cache.schema.CachedTable;
 import dev.flywheel.cache.schema.Tables;
 import dev.flywheel.cache.stats.BypassReason;
 import dev.flywheel.protocol.Call;
+import dev.flywheel.protocol.Caller;
 import dev.flywheel.protocol.Footprint;
 import dev.flywheel.protocol.Reply;
 import dev.flywheel.protocol.Request;
@@ -73,6 +75,28 @@ public final class WritePath {
     }
     return Threads.resume(tables.resolve(requireNonNull(footprint.tables())), request.caller())
         .thenCompose(resolved -> underWay.run(request, () -> send(request)));
+  }
+
+  /**
+   * Invalidates what a write that this cache did not send may have changed. A table that is not in
+   * use here is left alone, since it may not be the backend's at all.
+   */
+  public void wentAround(Footprint written, boolean mayLandLater) {
+    Outcome outcome = mayLandLater ? Outcome.UNKNOWN : Outcome.PERHAPS_WRITTEN;
+    Set<String> named = written.tables();
+    if (named == null) {
+      tableWrites.written(Scope.EVERYTHING, outcome);
+      return;
+    }
+    Set<String> wholeTables =
+        written.targets().isEmpty()
+            ? named
+            : applyToItems(written, Map.of(), outcome, null, Caller.BACKGROUND);
+    for (String table : wholeTables) {
+      if (tables.stats().containsKey(TableNames.nameIn(table))) {
+        tableWrites.written(table, outcome);
+      }
+    }
   }
 
   private CompletableFuture<Reply> send(Request request) {
@@ -155,27 +179,39 @@ public final class WritePath {
 
   private Reply apply(Request request, Map<Footprint.Target, Stamped> stamps, Sent sent) {
     Outcome outcome = Outcome.of(request.operation(), sent.reply());
-    Set<String> wholeTables = new HashSet<>();
     if (outcome != Outcome.REFUSED) {
-      try {
-        Map<CachedTable, List<Change>> byTable = new HashMap<>();
-        for (Footprint.Target target : request.footprint().targets()) {
-          if (!addChange(target, stamps.get(target), outcome, sent, byTable)) {
-            wholeTables.add(target.tableName());
-          }
-        }
-        byTable.forEach((table, some) -> changes.apply(table, some, null, request.caller()));
-      } catch (RuntimeException bug) {
-        // The write has happened. Its client must hear so, and must not read anything older.
-        wholeTables.addAll(requireNonNull(request.footprint().tables()));
-        System.getLogger(WritePath.class.getName())
-            .log(Level.ERROR, "The cache failed to apply a write", bug);
-      }
+      Reply withNewItem = sent.returnsNewItem() ? sent.reply() : null;
+      applyToItems(request.footprint(), stamps, outcome, withNewItem, request.caller())
+          .forEach(table -> tableWrites.written(table, outcome));
     } else if (request.call() instanceof Call.WriteItem) {
       stamps.values().forEach(held -> tables.refused(held.item().table(), sent.reply()));
     }
-    wholeTables.forEach(table -> tableWrites.written(table, outcome));
     return forwarder.asUncached(request, BypassReason.WRITE, sent.forClient());
+  }
+
+  /** Gives the tables in which the write cannot be pinned to items. */
+  private Set<String> applyToItems(
+      Footprint written,
+      Map<Footprint.Target, Stamped> stamps,
+      Outcome outcome,
+      @Nullable Reply withNewItem,
+      Caller caller) {
+    try {
+      Set<String> wholeTables = new HashSet<>();
+      Map<CachedTable, List<Change>> byTable = new HashMap<>();
+      for (Footprint.Target target : written.targets()) {
+        if (!addChange(target, stamps.get(target), outcome, withNewItem, byTable)) {
+          wholeTables.add(target.tableName());
+        }
+      }
+      byTable.forEach((table, some) -> changes.apply(table, some, null, caller));
+      return wholeTables;
+    } catch (RuntimeException bug) {
+      // The write has happened. Its client must hear so, and must not read anything older.
+      System.getLogger(WritePath.class.getName())
+          .log(Level.ERROR, "The cache failed to apply a write", bug);
+      return requireNonNull(written.tables());
+    }
   }
 
   /** Returns false if the target cannot be pinned to one item. */
@@ -183,7 +219,7 @@ public final class WritePath {
       Footprint.Target target,
       @Nullable Stamped stamped,
       Outcome outcome,
-      Sent sent,
+      @Nullable Reply withNewItem,
       Map<CachedTable, List<Change>> byTable) {
     // By name: an ARN that is not the table's own should mean another table, but some backends
     // ignore its account and region. The schema may also have changed since the stamp was taken.
@@ -196,11 +232,7 @@ public final class WritePath {
     if (item == null) {
       return tables.find(target.tableName()) == null; // Another account's table, with another key.
     }
-    Change change =
-        item.change(
-            outcome,
-            held == null ? null : held.stamp(),
-            sent.returnsNewItem() ? sent.reply() : null);
+    Change change = item.change(outcome, held == null ? null : held.stamp(), withNewItem);
     if (change != null) {
       byTable.computeIfAbsent(table, any -> new ArrayList<>()).add(change);
     }

@@ -143,7 +143,7 @@ public final class Credentials implements AutoCloseable {
       latest = CompletableFuture.completedFuture(credentials);
       before.complete(credentials);
       log(Level.INFO, "Upstream credentials: " + nameOf(credentials));
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | Error failure) { // Thrown on, it would end the timer for good.
       if (!stillGood(before)) {
         latest = CompletableFuture.failedFuture(failure);
         before.completeExceptionally(failure);
