@@ -111,6 +111,8 @@ final class Choices {
     Duration forgetAfter = options.duration("--fleet-forget");
     String url = options.givenText("--fleet");
     if (url == null) {
+      FleetChoice.requireNotMeant(
+          options.givenText("--fleet-secret"), optional, options.givenText("--fleet-iam"));
       return null;
     }
     FleetServer server =

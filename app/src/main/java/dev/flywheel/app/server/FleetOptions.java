@@ -92,15 +92,17 @@ final class FleetOptions {
 
   /** Null if there is to be no fleet. */
   @Nullable FleetChoice choice(StateDir state) {
-    return url == null
-        ? null
-        : new FleetChoice(
-            FleetServer.of(url, password, iam, primary, authorities),
-            name,
-            secret,
-            optional,
-            forgetAfter,
-            writes,
-            state);
+    if (url == null) {
+      FleetChoice.requireNotMeant(secret, optional, iam);
+      return null;
+    }
+    return new FleetChoice(
+        FleetServer.of(url, password, iam, primary, authorities),
+        name,
+        secret,
+        optional,
+        forgetAfter,
+        writes,
+        state);
   }
 }

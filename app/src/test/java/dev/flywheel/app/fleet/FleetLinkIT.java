@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -156,14 +157,39 @@ class FleetLinkIT extends FleetTestBase {
     assertRefused(() -> proxyAt(right, "--fleet-ca=" + ours.key()), "--fleet-ca names");
   }
 
-  private String tlsServer(Certificate certificate) {
-    RedisServer tls =
-        server(
-            "--tls-cert-file",
-            certificate.pem().toString(),
-            "--tls-key-file",
-            certificate.key().toString());
-    return "rediss://127.0.0.1:" + tls.port;
+  @Test
+  void aServerThatAsksForAClientCertificateIsOneLineAndAFailure() {
+    Certificate ours = Certificate.create(folder, "ours", "IP:127.0.0.1");
+    String url =
+        tlsServer(ours, "--tls-auth-clients", "yes", "--tls-ca-cert-file", "" + ours.pem());
+    String[] arguments = arguments(store.endpoint(), url, "--fleet-ca=" + ours.pem());
+
+    Programs.Result result = Programs.attempt(Launched.command(folder, Map.of(), arguments));
+
+    assertThat(result.output().lines())
+        .singleElement()
+        .asString()
+        .endsWith("set tls-auth-clients no");
+  }
+
+  @Test
+  void aUserNeedsTheSharedCachesRightsToo() {
+    String users =
+        "--user all on >pw %1$s --user noset on >pw %1$s -set --user noget on >pw %1$s -mget";
+    String at = "@127.0.0.1:" + server(users.formatted(manualsRights()).split(" ")).port;
+
+    proxyAt("redis://all" + at, "--fleet-password=pw");
+
+    assertRefused(() -> proxyAt("redis://noset" + at, "--fleet-password=pw"), "'set'");
+    assertRefused(() -> proxyAt("redis://noget:pw" + at), "'mget'");
+  }
+
+  private String tlsServer(Certificate certificate, String... more) {
+    Stream<String> files =
+        Stream.of(
+            "--tls-cert-file", "" + certificate.pem(), "--tls-key-file", "" + certificate.key());
+    return "rediss://127.0.0.1:"
+        + server(Stream.concat(files, Stream.of(more)).toArray(String[]::new)).port;
   }
 
   private static void assertRefused(ThrowingCallable start, String words) {

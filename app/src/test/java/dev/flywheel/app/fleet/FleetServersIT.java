@@ -8,6 +8,7 @@ import dev.flywheel.app.harness.RedisServer;
 import dev.flywheel.proxy.harness.Api;
 import dev.flywheel.proxy.harness.Programs;
 import java.io.IOException;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +112,36 @@ class FleetServersIT extends FleetTestBase {
     apis.get(1).put("orders", "k", "after");
     assertShowsWithinBound("orders", "k", "after", apis);
     awaitSharing(proxies.get(0), proxies.get(1));
+  }
+
+  @Test
+  void aPlannedFailoverMovesTheMembersThoughTheOldPrimaryStillAnswers() {
+    server = server("--repl-diskless-sync-delay", "0");
+    RedisServer replica = server("--replicaof", "127.0.0.1", "" + server.port);
+    soon().until(() -> replica.print("ROLE").contains("connected"));
+    RedisServer sentinel = server("--sentinel");
+    sentinel.call("SENTINEL MONITOR mymaster 127.0.0.1 " + server.port + " 1");
+    soon()
+        .until(
+            () ->
+                sentinel
+                    .print("SENTINEL REPLICAS mymaster")
+                    .matches("(?s).*master-link-status\nok.*"));
+    URI misnamed = proxyAt(sentinel.url(), "--fleet-primary=other").adminEndpoint();
+    assertThat(Api.fetch(misnamed, "/readyz").body()).contains("--fleet-primary");
+    Api old = api(proxyAt(sentinel.url()));
+    awaitCached("orders", "k", List.of(old));
+
+    sentinel.call("SENTINEL FAILOVER mymaster");
+    soon()
+        .until(
+            () ->
+                sentinel
+                    .print("SENTINEL GET-MASTER-ADDR-BY-NAME mymaster")
+                    .contains("" + replica.port));
+    api(proxyAt(sentinel.url())).put("orders", "k", "after");
+
+    assertShowsWithinBound("orders", "k", "after", List.of(old));
   }
 
   @Test

@@ -26,6 +26,17 @@ public record FleetChoice(
   /** A member with a small cache still reads as much as any other, and so has as much to share. */
   private static final long LEAST_SHARED_BYTES = 256 << 20;
 
+  /**
+   * Call this if there is no {@code --fleet}. Alone, it would be an outside writer to the others.
+   */
+  public static void requireNotMeant(
+      @Nullable String secret, boolean optional, @Nullable String iam) {
+    if (secret != null || optional || iam != null) {
+      throw new OptionError(
+          "--fleet-secret, --fleet-optional and --fleet-iam need --fleet, the server's address");
+    }
+  }
+
   /** Leaves out the secret. */
   @Override
   public String toString() {
@@ -50,7 +61,9 @@ public record FleetChoice(
     }
     Set<Long> scopes =
         tables.stream()
-            .map(table -> table.equals("all") ? Scope.EVERYTHING.id() : Scope.named(table).id())
+            .map(
+                table ->
+                    table.equalsIgnoreCase("all") ? Scope.EVERYTHING.id() : Scope.named(table).id())
             .collect(Collectors.toSet());
     return new FleetSettings(
         forgetAfter,

@@ -33,7 +33,9 @@ public record FleetServer(
       @Nullable Path authorities) {
     RedisAddress address;
     try {
-      address = RedisAddress.parse(url);
+      // Beside a password of its own, a lone word before the @ is the user.
+      address =
+          RedisAddress.parse(password == null ? url : url.replaceFirst("(//[^:@]+)@", "$1:@"));
     } catch (IllegalArgumentException e) {
       throw new OptionError("--fleet " + e.getMessage());
     }

@@ -41,6 +41,7 @@ public final class FleetStart {
   private final Fleet fleet;
   private final FleetChoice options;
   private final RedisAddress address;
+  private @Nullable MemberFile file;
 
   /**
    * Returns once it has joined, or has found that it cannot yet. A wrong login throws {@link
@@ -79,10 +80,21 @@ public final class FleetStart {
             random);
     Unawaited.logFailureOf(fleet.join().thenAccept(joined::complete));
     resources.onClose(this::leave);
+    if (file != null && file.followsUnheardWrites()) {
+      LOG.log(
+          Level.INFO,
+          "Fleet: a member in this --state-dir ended before it had joined, so all caches are emptied of what it may have changed.");
+      cache.admin().flush(null);
+    }
+    if (file != null) {
+      Unawaited.logFailureOf(joined.thenRun(file::joined));
+    }
     Unawaited.logFailureOf(joined.thenRun(this::logJoin));
+    // An optional member cannot be stopped later, and the next node may be the one that refuses it.
+    boolean triesOthers = options.optional() && address.nodes().size() > 1;
     var unused =
         awaits(
-            CompletableFuture.anyOf(joined, fleet.failed()),
+            CompletableFuture.anyOf(joined, triesOthers ? fleet.refused() : fleet.failed()),
             options.optional() ? OPTIONAL_PATIENCE : PATIENCE);
     checkLogin();
   }
@@ -147,8 +159,7 @@ public final class FleetStart {
       return Set.of();
     }
     try {
-      MemberFile file = resources.add(new MemberFile(state, id));
-      Unawaited.logFailureOf(joined.thenRun(file::removePredecessors));
+      file = resources.add(new MemberFile(state, id, options.optional()));
       return file.predecessors();
     } catch (IOException | OptionError e) {
       LOG.log(
@@ -182,10 +193,17 @@ public final class FleetStart {
   }
 
   private void leave() {
+    String untold;
     if (!awaits(fleet.leave(), LEAVE_PATIENCE)) {
-      LOG.log(
-          Level.WARNING,
-          "Fleet: could not tell the others that we leave. They will count this member as silent.");
+      untold = "that we leave. They will count this member as silent";
+    } else if (!joined.isDone() && fleet.stats().cutOffWrites.sum() > 0) {
+      untold = "what we wrote, as we never joined. The next member in this --state-dir will";
+    } else {
+      return;
+    }
+    LOG.log(Level.WARNING, "Fleet: could not tell the others {0}.", untold);
+    if (file != null) {
+      file.keep();
     }
   }
 }

@@ -5,6 +5,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -20,7 +22,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * A file in the state folder that is named for a running member, which holds its lock. The system
  * frees the lock only when the process ends. So a later member that gets it knows the owner is
- * dead.
+ * dead. The file is empty, unless its member may have taken writes before the fleet had heard of
+ * it.
  */
 final class MemberFile implements AutoCloseable {
   private static final String PREFIX = "fleet-member-";
@@ -31,8 +34,9 @@ final class MemberFile implements AutoCloseable {
   private final Path path;
   private final FileChannel channel;
   private final List<Path> stale = new ArrayList<>();
+  private boolean kept;
 
-  MemberFile(StateDir state, long member) throws IOException {
+  MemberFile(StateDir state, long member, boolean writesUnheard) throws IOException {
     String name = PREFIX + HexFormat.of().toHexDigits(member);
     path = state.prepare(name);
     OURS.add(name);
@@ -41,6 +45,7 @@ final class MemberFile implements AutoCloseable {
     Path draft = path.resolveSibling(name + ".new");
     channel = FileChannel.open(draft, CREATE_NEW, WRITE);
     channel.lock();
+    channel.write(ByteBuffer.allocate(writesUnheard ? 1 : 0));
     Files.move(draft, path);
   }
 
@@ -61,14 +66,31 @@ final class MemberFile implements AutoCloseable {
     return dead;
   }
 
-  /** Call this once the others have been told. */
-  void removePredecessors() {
+  /** Whether one of the {@link #predecessors} may have taken writes that nobody has heard of. */
+  boolean followsUnheardWrites() {
+    return stale.stream().anyMatch(file -> file.toFile().length() > 0);
+  }
+
+  /** The others have heard of this member, and all that it had to say of its predecessors. */
+  void joined() {
     stale.forEach(file -> file.toFile().delete());
+    try {
+      channel.truncate(0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Leaves the file for a successor, as a crash would. */
+  void keep() {
+    kept = true;
   }
 
   @Override
   public void close() throws IOException {
-    Files.deleteIfExists(path);
+    if (!kept) {
+      Files.deleteIfExists(path);
+    }
     channel.close();
     OURS.remove(path.getFileName().toString());
   }

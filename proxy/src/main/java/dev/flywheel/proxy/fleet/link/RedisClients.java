@@ -72,7 +72,7 @@ public final class RedisClients {
   }
 
   /** Each client that it makes is passed to {@code made}, which must close it in the end. */
-  Future<Redis> next(Consumer<Redis> made) {
+  Future<Redis> next(Consumer<Redis> made, PrimaryWatch watch) {
     Collections.rotate(urls, -1);
     List<String> ordered = List.copyOf(urls);
     Redis probe =
@@ -82,7 +82,17 @@ public final class RedisClients {
         .connect()
         .compose(this::hello)
         .eventually(probe::close)
-        .map(hello -> clientFor(hello.get("mode").toString(), ordered))
+        .map(hello -> hello.get("mode").toString())
+        .compose(
+            mode -> {
+              if (!mode.equals("sentinel")) {
+                return Future.succeededFuture(mode);
+              }
+              List<Redis> sentinels = ordered.stream().map(this::sentinel).toList();
+              sentinels.forEach(made);
+              return watch.start(sentinels, primary).map(mode);
+            })
+        .map(mode -> clientFor(mode, ordered))
         .onSuccess(made::accept);
   }
 
@@ -129,6 +139,13 @@ public final class RedisClients {
             vertx, options, () -> withLogin(new RedisStandaloneConnectOptions(options)));
       }
     };
+  }
+
+  private Redis sentinel(String url) {
+    RedisOptions options =
+        options(RedisClientType.STANDALONE, List.of(url)).setProtocolNegotiation(false);
+    return Redis.createStandaloneClient(
+        vertx, options, () -> withLogin(new RedisStandaloneConnectOptions(options)));
   }
 
   private RedisOptions options(RedisClientType type, List<String> endpoints) {

@@ -23,6 +23,9 @@ final class RedisFailures {
     if (causes.stream().anyMatch(UnknownHostException.class::isInstance)) {
       return new Link.Failure("its host name is unknown", false);
     }
+    if (text.contains("certificate_required")) {
+      return new Link.Failure("it asks for a client certificate: set tls-auth-clients no", true);
+    }
     if (causes.stream().anyMatch(SSLException.class::isInstance)) {
       return new Link.Failure(
           "TLS failed: "
@@ -35,6 +38,7 @@ final class RedisFailures {
                       cause instanceof CertificateException
                           || cause instanceof NotSslRecordException));
     }
+
     if (text.contains("NOAUTH")) {
       return new Link.Failure("it needs a password", true);
     }

@@ -1,11 +1,15 @@
 package dev.flywheel.proxy.fleet.link;
 
+import dev.flywheel.protocol.Unawaited;
 import dev.flywheel.proxy.follow.Timeline;
 import dev.flywheel.proxy.socket.Connection;
+import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 
@@ -44,6 +48,14 @@ public final class RedisLink implements Link {
   @Override
   public Connection connect(Runnable opened, Consumer<Failure> failed) {
     RedisSockets sockets = new RedisSockets(timeline(), fleet, failed);
+    context.exceptionHandler(
+        failure -> {
+          if (failure instanceof IOException || failure instanceof DecoderException) {
+            sockets.failedUnhandled(failure);
+          } else {
+            Unawaited.logFailureOf(CompletableFuture.failedFuture(failure));
+          }
+        });
     context.runOnContext(unused -> sockets.open(clients, opened));
     return sockets;
   }

@@ -50,6 +50,7 @@ final class RedisSockets implements Link.Connection {
 
   private final Timeline timeline;
   private final Consumer<Link.Failure> failed;
+  private final PrimaryWatch watch;
   private final List<Redis> clients = new ArrayList<>();
 
   // The braces keep the log and its head together in a cluster.
@@ -68,6 +69,11 @@ final class RedisSockets implements Link.Connection {
   RedisSockets(Timeline timeline, String fleet, Consumer<Link.Failure> failed) {
     this.timeline = timeline;
     this.failed = failed;
+    watch =
+        new PrimaryWatch(
+            timeline,
+            () ->
+                failed.accept(new Link.Failure("the sentinels have named another primary", false)));
     besideLog = "flywheel:{" + fleet + "}:";
     anywhere = "flywheel:" + fleet + ":";
     log = besideLog + "log";
@@ -76,7 +82,7 @@ final class RedisSockets implements Link.Connection {
 
   void open(RedisClients source, Runnable opened) {
     source
-        .next(this::own)
+        .next(this::own, watch)
         .compose(
             client ->
                 Future.all(socket(client), socket(client), socket(client))
@@ -86,6 +92,7 @@ final class RedisSockets implements Link.Connection {
                                 all.resultAt(0),
                                 all.resultAt(1),
                                 reopenedAtEnd(client, all.resultAt(2)))))
+        .compose(sockets -> checkRights(sockets.shared).map(sockets))
         .onFailure(this::fail)
         .onSuccess(
             sockets -> {
@@ -150,9 +157,30 @@ final class RedisSockets implements Link.Connection {
   @Override
   public void close() {
     closed = true;
+    watch.stop();
     clients.forEach(Redis::close);
     List.copyOf(unanswered)
         .forEach(call -> call.completeExceptionally(new IOException("it was closed")));
+  }
+
+  /** The client has no handler for an error that comes while it is still setting a socket up. */
+  void failedUnhandled(Throwable failure) {
+    if (open == null) {
+      fail(failure);
+    }
+  }
+
+  /** The log's commands are all used at once, but the shared cache's only later. */
+  private Future<?> checkRights(RedisConnection shared) {
+    String key = besideLog + "rights";
+    return shared
+        .send(Request.cmd(Command.MGET).arg(key))
+        .compose(absent -> shared.send(Request.cmd(Command.SET).arg(key).arg(0).arg("PX").arg(1)))
+        .recover(
+            failure ->
+                RedisFailures.explain(failure).isMistake()
+                    ? Future.failedFuture(failure)
+                    : Future.succeededFuture());
   }
 
   private CompletableFuture<Response> shared(Request request) {

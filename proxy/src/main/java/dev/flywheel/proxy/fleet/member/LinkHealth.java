@@ -2,6 +2,8 @@ package dev.flywheel.proxy.fleet.member;
 
 import dev.flywheel.proxy.fleet.wire.Timing;
 import java.lang.System.Logger.Level;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * Whether the link works, judged by this member's own messages coming back. The cache is trusted
@@ -11,10 +13,15 @@ import java.lang.System.Logger.Level;
 final class LinkHealth {
   private static final System.Logger LOG = System.getLogger(LinkHealth.class.getName());
 
+  private static final int MOST_REASONS = 16;
+
   private final FreshnessGuard guard;
   private final FleetStats stats;
   private boolean hasBeenUp;
   private boolean reported = true;
+
+  /** Why connections have ended since the link was last up. Each node may give its own reason. */
+  private final Set<String> reasons = new HashSet<>();
 
   /** When our last message that has come back was sent. We have heard all that was added before. */
   private long currentAt;
@@ -50,6 +57,7 @@ final class LinkHealth {
     }
     hasBeenUp = true;
     reported = false;
+    reasons.clear();
     guard.trustUntil(deadline());
     stats.linkUp = true;
   }
@@ -61,7 +69,9 @@ final class LinkHealth {
 
   /** Notes why a connection has ended. */
   void failed(String why) {
-    reported &= why.equals(stats.trouble);
+    if (reasons.size() < MOST_REASONS && reasons.add(why)) {
+      reported = false;
+    }
     stats.trouble = why;
   }
 

@@ -69,7 +69,8 @@ public final class WrittenTables {
       LOG.log(
           Level.WARNING,
           "Fleet: writing a table that could not be announced. Members that still have the link"
-              + " may not see it until ours is back. --fleet-writes all prevents this.");
+              + " may not see it until ours is up.{0}",
+          written.contains(EVERYTHING) ? "" : " --fleet-writes all prevents this.");
     }
     List<Waiter> all = List.copyOf(waiters);
     waiters.clear();
