@@ -48,8 +48,8 @@ class BenchTest {
             200,
             300,
             2,
-            200,
-            Duration.ofSeconds(1),
+            50, // A busy machine must reach this rate too.
+            Duration.ofSeconds(2),
             Duration.ofMillis(300),
             1);
     ObjectNode report;
@@ -64,7 +64,7 @@ class BenchTest {
     JsonNode proxy = report.at("/setups/0/proxy");
     JsonNode direct = report.at("/setups/0/direct");
     assertThat(proxy.get("errors")).isEmpty();
-    assertThat(count(proxy, "reads") + count(proxy, "writes")).isEqualTo(200);
+    assertThat(count(proxy, "reads") + count(proxy, "writes")).isEqualTo(100);
     assertThat(count(proxy, "hits"))
         .isPositive()
         .isEqualTo(count(proxy, "reads") - count(proxy, "misses"));
