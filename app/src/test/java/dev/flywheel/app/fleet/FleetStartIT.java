@@ -10,6 +10,7 @@ import dev.flywheel.proxy.harness.Api;
 import dev.flywheel.proxy.harness.Programs;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,8 @@ class FleetStartIT extends FleetTestBase {
     String[] arguments = arguments(store.endpoint(), url, "--fleet-optional");
 
     Launched member = closing(new Launched(folder, Map.of(), arguments));
+    soon().until(() -> member.log().contains("cannot join yet"));
+    pass(Duration.ofSeconds(1)); // Several more attempts.
 
     assertThat(member.log().lines().filter(line -> line.contains("cannot join yet")))
         .hasSizeBetween(1, 2);
